@@ -1,0 +1,1 @@
+"""Chinese multi-document reading comprehension."""

@@ -1,0 +1,1 @@
+"""Data files: questions in, predictions out."""

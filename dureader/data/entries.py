@@ -1,0 +1,129 @@
+"""Streams the records of a data file, each with its place for error messages.
+
+A file is JSON lines (plain, gzipped, or several in a zip), a JSON array of the same records,
+or SQuAD-format JSON, whose questions come out as flat records.
+"""
+
+import gzip
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from dureader.errors import InputError
+
+# How a file starts if it is one JSON value: an array, an indented object, or SQuAD's keys.
+_ONE_VALUE = re.compile(r'\s*(\[\s*(\{|\]|$)|\{\s*$|\{\s*("version"[^,]*,\s*)?"data"\s*:\s*\[)')
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A record. Lines stay unparsed until `fields`, so that workers can share the parsing."""
+
+    file: str
+    place: str
+    number: int
+    """Position among the file's records, from 1. It is the id of a record that has none."""
+    payload: Any
+    squad: bool = False
+
+    def fields(self) -> dict[str, Any]:
+        value = self.payload
+        if isinstance(value, str):
+            try:
+                value = json.loads(value)
+            except json.JSONDecodeError as error:
+                raise self.error(f"not valid JSON ({error.msg}, column {error.colno})") from error
+            except (RecursionError, ValueError) as error:
+                raise self.error(f"not readable JSON ({error})") from error
+        if not isinstance(value, dict):
+            raise self.error("expected a JSON object")
+        return value
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.file}, {self.place}: {cause}")
+
+
+def read_entries(path: Path) -> Iterator[Entry]:
+    if not path.exists():
+        raise InputError(f"{path}: no such file")
+    try:
+        if path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                for member in archive.infolist():
+                    if not member.is_dir() and not member.filename.startswith("__MACOSX/"):
+                        yield from _entries(archive.open(member), f"{path}/{member.filename}")
+        else:
+            opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+            yield from _entries(opener(path, "rb"), str(path))
+    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{path}: the archive is damaged or cut short ({error})") from error
+
+
+def _entries(stream: IO[bytes], file: str) -> Iterator[Entry]:
+    lines = _lines(stream, file)
+    number = 0
+    for line_number, line in lines:
+        if not line.strip():
+            continue
+        if number == 0 and _ONE_VALUE.match(line):
+            text = "\n" * (line_number - 1) + line + "".join(rest for _, rest in lines)
+            yield from _whole_file(text, file)
+            return
+        number += 1
+        yield Entry(file, f"line {line_number}", number, line)
+
+
+def _lines(stream: IO[bytes], file: str) -> Iterator[tuple[int, str]]:
+    with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape") as text:
+        for number, line in enumerate(text, 1):
+            try:
+                line.encode()
+            except UnicodeEncodeError as error:
+                raise InputError(
+                    f"{file}, line {number}: not UTF-8 text. Save the file as UTF-8."
+                ) from error
+            yield number, line.removeprefix("\ufeff")  # Joined files each bring their own mark.
+
+
+def _whole_file(text: str, file: str) -> Iterator[Entry]:
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{file}, line {error.lineno}: not valid JSON ({error.msg})") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{file}: not readable JSON ({error})") from error
+    if isinstance(value, dict) and "data" in value:
+        yield from _squad(value["data"], file)
+    else:
+        for number, record in enumerate(value if isinstance(value, list) else [value], 1):
+            yield Entry(file, f"record {number}", number, record)
+
+
+def _squad(articles: Any, file: str) -> Iterator[Entry]:
+    number, place = 0, "data"
+    try:
+        for a, article in enumerate(articles):
+            place = f"data[{a}]"
+            for p, paragraph in enumerate(article["paragraphs"]):
+                place = f"data[{a}].paragraphs[{p}]"
+                for q, item in enumerate(paragraph["qas"]):
+                    number += 1
+                    answers = item.get("answers") or []
+                    record = {
+                        "question_id": item.get("id"),
+                        "question": item["question"],
+                        "documents": [paragraph["context"]],
+                        "answers": [answer["text"] for answer in answers],
+                        "answer_starts": [answer.get("answer_start") for answer in answers],
+                    }
+                    yield Entry(file, f"{place}.qas[{q}]", number, record, squad=True)
+    except KeyError as error:
+        raise InputError(f"{file}, {place}: the field {error} is missing") from error
+    except (TypeError, AttributeError) as error:
+        raise InputError(f"{file}, {place}: not in SQuAD's layout ({error})") from error

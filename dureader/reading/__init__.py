@@ -1,0 +1,1 @@
+"""The one path from raw text to tensors and from logits to spans."""

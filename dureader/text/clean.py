@@ -1,0 +1,92 @@
+"""Removes forum markup and odd characters, and folds the variants of a character into one."""
+
+import html
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import opencc
+
+# Only tags that forums emit are markup. Any other <word> is content, as in a page about code.
+_BLOCK_TAGS = "p|br|div|li|ol|ul|tr|table|tbody|thead|h[1-6]|blockquote|pre|hr"
+_INLINE_TAGS = "img|iframe|strong|em|span|font|a|b|i|u|sub|sup|td|th|code|embed"
+# Attributes need a value here, or the "a<b and c>d" of a sum would pass for a tag.
+_ATTRIBUTES = r"(?:\s[^<>=]{1,200}=[^<>]{0,4000})?\s{0,8}/?"
+_NOISE = re.compile(
+    rf"(?P<line></?(?:{_BLOCK_TAGS}){_ATTRIBUTES}>|\r\n?|[\v\f\x85\u2028\u2029])"
+    rf"|(?P<nothing></?(?:{_INLINE_TAGS}){_ATTRIBUTES}>"
+    r"|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200c\u200e\u200f\u2060\ufeff])"
+    r"|(?P<entity>&(?:amp;)?(?:[a-z][a-z0-9]{1,30}|#[0-9]{1,7}|#x[0-9a-f]{1,6});)"
+    r"|(?P<space>[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000])"
+    r"|(?P<surrogate>[\ud800-\udfff])",
+    re.IGNORECASE,
+)
+_REPLACEMENTS = {"line": "\n", "nothing": "", "space": " ", "surrogate": "\ufffd"}
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """Character `i` of `text` came from `original[starts[i]:ends[i]]`."""
+
+    text: str
+    starts: np.ndarray
+    ends: np.ndarray
+
+
+def clean(original: str) -> Cleaned:
+    pieces = []
+    starts = np.arange(len(original), dtype=np.int32)
+    ends = starts + 1
+    kept = np.ones(len(original), dtype=bool)
+    position = 0
+    for match in _NOISE.finditer(original):
+        replacement = _replace(match)
+        if replacement == match.group():
+            continue
+        start, end = match.span()
+        pieces += [original[position:start], replacement]
+        starts[start:end], ends[start:end] = start, end
+        kept[start + len(replacement) : end] = False
+        position = end
+    pieces.append(original[position:])
+    return Cleaned("".join(pieces), starts[kept], ends[kept])
+
+
+def display(original: str) -> str:
+    """The text as people should see it: no markup, and no empty lines."""
+    lines = (line.strip() for line in _NOISE.sub(_replace, original).split("\n"))
+    return "\n".join(line for line in lines if line)
+
+
+def fold(text: str) -> str:
+    """Lower case, half-width and Simplified forms, one character for each, so offsets hold."""
+    return text.translate(_FOLDED)
+
+
+def _replace(match: re.Match[str]) -> str:
+    if match.lastgroup != "entity":
+        return _REPLACEMENTS[str(match.lastgroup)]
+    decoded = html.unescape(html.unescape(match.group()))  # Forums often escape twice.
+    if decoded.endswith(";") and len(decoded) > 1:  # Not an entity, though it may start like one.
+        return match.group()
+    return _NOISE.sub(_replace, decoded)
+
+
+@cache
+def _simplifier() -> opencc.OpenCC:
+    return opencc.OpenCC("t2s")
+
+
+class _FoldTable(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = "\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code)
+        folded = unicodedata.normalize("NFKC", character).lower()
+        if len(folded) == 1 and ord(folded) >= 0x3400:
+            folded = _simplifier().convert(folded)
+        self[code] = folded if len(folded) == 1 else character
+        return self[code]
+
+
+_FOLDED = _FoldTable()

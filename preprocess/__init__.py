@@ -1,0 +1,1 @@
+"""What only training data needs: labels, the vocabulary, word vectors and the cache."""

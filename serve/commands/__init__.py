@@ -1,0 +1,1 @@
+"""One module a command. A command parses, calls the library and prints."""
