@@ -1,0 +1,122 @@
+"""Reads predictions and references, keyed by question id as a string."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from dureader.data.entries import Entry, read_entries
+from dureader.data.questions import parse_answers, parse_id, parse_type
+from dureader.errors import InputError
+from dureader.records import VERDICTS
+
+UNKNOWN = "unknown"
+_VERDICTS = {verdict.lower(): verdict for verdict in VERDICTS}
+_SOURCE = re.compile("(?<![a-z])(search|zhidao)(?![a-z])")
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerSet:
+    """One question's predicted or reference answers. `labels` and `entities` run beside them."""
+
+    answers: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    entities: tuple[tuple[str, ...], ...] = ()
+    type: str = UNKNOWN
+    source: str = UNKNOWN
+    squad: bool = False
+
+
+def read_references(*paths: Path) -> dict[str, AnswerSet]:
+    """Read data files, as published or a user's own, as one set of references."""
+    references = _by_id(
+        (entry, *_parse_record(entry, path)) for path in paths for entry in read_entries(path)
+    )
+    names = ", ".join(map(str, paths))
+    if not any(any(reference.answers) for reference in references.values()):
+        raise InputError(f"{names}: no question has 'answers' to score against")
+    if len({reference.squad for reference in references.values()}) > 1:
+        raise InputError(f"{names}: only some are in SQuAD's format. Score those separately.")
+    return references
+
+
+def read_predictions(path: Path) -> dict[str, AnswerSet]:
+    """Read records in the submission format, or one JSON object from ids to answers."""
+    return _by_id(_predictions(path))
+
+
+def _predictions(path: Path) -> Iterator[tuple[Entry, str, AnswerSet]]:
+    entries = read_entries(path)
+    head = list(islice(entries, 2))
+    if len(head) == 1 and not {"question_id", "answers"} & head[0].fields().keys():
+        for key, answers in head[0].fields().items():
+            entry = Entry(head[0].file, f"id {key!r}", 0, {"question_id": key, "answers": answers})
+            yield entry, *_parse_record(entry)
+    else:
+        for entry in chain(head, entries):
+            yield entry, *_parse_record(entry)
+
+
+def _by_id(records: Iterable[tuple[Entry, str, AnswerSet]]) -> dict[str, AnswerSet]:
+    found: dict[str, AnswerSet] = {}
+    for entry, key, answers in records:
+        if key in found:
+            raise entry.error(
+                f"question {key} appears twice. Give each question a 'question_id' of its own."
+            )
+        found[key] = answers
+    return found
+
+
+def _parse_record(entry: Entry, reference_path: Path | None = None) -> tuple[str, AnswerSet]:
+    """A prediction's type and source have no effect, so only a reference's are read."""
+    fields = entry.fields()
+    try:
+        kind = source = None
+        if reference_path:
+            kind = parse_type(fields.get("question_type"))
+            source = str(fields.get("source") or "").strip().lower()
+            source = source or _source_named_in(entry.file, reference_path)
+        elif "answers" not in fields:
+            raise InputError("the field 'answers' is missing")
+        return str(parse_id(fields.get("question_id"), entry.number)), AnswerSet(
+            answers=parse_answers(fields.get("answers")),
+            labels=_parse_labels(fields.get("yesno_answers")),
+            entities=_parse_entities(fields.get("entity_answers")),
+            type=kind or UNKNOWN,
+            source=source or UNKNOWN,
+            squad=entry.squad,
+        )
+    except InputError as error:
+        raise entry.error(str(error)) from error
+
+
+@lru_cache(maxsize=16)
+def _source_named_in(file: str, path: Path) -> str | None:
+    """`file` differs from `path` for a zip's member, whose own name then comes first."""
+    for name in (Path(file).name, path.name):
+        if len(sources := set(_SOURCE.findall(name.lower()))) == 1:
+            return sources.pop()
+    return None
+
+
+def _parse_labels(value: Any) -> tuple[str, ...]:
+    labels = value if isinstance(value, list) else [] if value is None else [value]
+    if not all(label is None or isinstance(label, str) for label in labels):
+        raise InputError(f"'yesno_answers' must be a list of {', '.join(VERDICTS)}")
+    lowered = [(label or "").strip().lower() for label in labels]
+    return tuple(_VERDICTS.get(label, label) for label in lowered)
+
+
+def _parse_entities(value: Any) -> tuple[tuple[str, ...], ...]:
+    """A flat list is taken for the entities of one answer."""
+    if not value:
+        return ()
+    nested = isinstance(value, list) and any(isinstance(group, list) for group in value)
+    try:
+        return tuple(parse_answers(group) for group in (value if nested else [value]))
+    except InputError as error:
+        raise InputError("'entity_answers' must be a list of lists of strings") from error

@@ -1,0 +1,71 @@
+"""A system's figures, whole and broken down."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dureader.errors import InputError
+from dureader.records import VERDICTS
+from dureader.scoring.answers import AnswerSet
+from dureader.scoring.rouge import require_list
+from dureader.scoring.scorer import Scorer
+from dureader.scoring.tally import Tally
+from dureader.scoring.tasks import with_label
+
+
+def score_answers(
+    predictions: Sequence[str], references: Sequence[Sequence[str]], squad: bool
+) -> dict[str, float]:
+    """`rouge_l`, `bleu_4` and, if `squad`, `em` and `f1`, from 0 to 100 under the plain scorer.
+
+    `count` is the number of questions that have references. With none, every figure is 0.
+    """
+    predicted, wanted = {}, {}
+    for number, (prediction, group) in enumerate(zip(predictions, references, strict=True)):
+        require_list(group)
+        predicted[str(number)] = AnswerSet((prediction,))
+        wanted[str(number)] = AnswerSet(tuple(group), squad=squad)
+    tally = Scorer().tally(predicted, wanted)
+    figures = tally.figures()
+    names = ("rouge_l", "bleu_4", "em", "f1") if squad else ("rouge_l", "bleu_4")
+    return {name: figures.get(name, 0.0) for name in names} | {"count": tally.count}
+
+
+def evaluate(
+    predictions: Mapping[str, AnswerSet],
+    references: Mapping[str, AnswerSet],
+    scorer: Scorer = Scorer(),  # noqa: B008 (frozen)
+) -> dict[str, Any]:
+    """What `dureader evaluate --json` prints."""
+    tally = scorer.tally(predictions, references)
+    if not tally.count:
+        needs = " and 'yesno_answers'" if scorer.task in ("yesno", "all") else ""
+        raise InputError(
+            f"the task '{scorer.task}' has nothing to score: "
+            f"no reference of its 'question_type' has 'answers'{needs}"
+        )
+    report = _summary(tally) | {"scorer": scorer.name, "task": scorer.task}
+    if scorer.name != "plain":
+        report |= {"alpha": scorer.alpha, "beta": scorer.beta}
+    for field in ("source", "type"):
+        groups = [getattr(references[key], field) for key in tally.ids]
+        parts = {
+            name: tally.select([own == name for own in groups]) for name in sorted(set(groups))
+        }
+        report[f"by_{field}"] = _summaries(parts)
+    if scorer.task == "yesno":
+        parts = {
+            label: scorer.tally(
+                predictions, {key: with_label(references[key], label) for key in tally.ids}
+            )
+            for label in VERDICTS
+        }
+        report["by_label"] = _summaries(parts)
+    return report
+
+
+def _summaries(parts: Mapping[str, Tally]) -> dict[str, dict[str, Any]]:
+    return {name: _summary(part) for name, part in parts.items() if part.count}
+
+
+def _summary(tally: Tally) -> dict[str, Any]:
+    return {**tally.figures(), "count": tally.count, "intervals": tally.intervals()}
