@@ -14,6 +14,7 @@ COMMANDS = {
     "predict": ("serve.commands.predict", "Answer every question of a data file."),
     "evaluate": ("serve.commands.evaluate", "Score predictions against references."),
     "download": ("serve.commands.download", "Fetch a public data set."),
+    "supervise": ("serve.commands.supervise", "Turn bare answers into a training file."),
     "prepare": ("preprocess.__main__", "Prepare training data."),
     "train": ("model.train", "Train a reader."),
     "export": ("serve.commands.export", "Turn a run into a model that needs no Paddle."),
