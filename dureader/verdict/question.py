@@ -54,10 +54,13 @@ _TAIL = r"(?:[是为有在]?(?:什么|啥|哪些|多少))?[呢啊]?\W{0,9}$"
 _RULES = tuple(
     (kind, re.compile(pattern))
     for kind, pattern in (
-        ("comparison", r"区别|差别|异同|不同之处|(?:什么|何|哪些)(?:不同|差异)|对比\W{0,9}$"),
+        (
+            "comparison",
+            r"(?<![够以何么])区别|差别|异同|不同之处|(?:什么|何|哪些)(?:不同|差异)|对比\W{0,9}$",
+        ),
         (
             "reason",
-            r"(?<![称名改成译评视封誉作选列定])为(?:什么|啥|何)(?!\W{0,9}$)|^为什么|[,是]为什么",
+            r"(?<![称名改成译评视封誉作选列定分])为(?:什么|啥|何)(?!\W{0,9}$)|^为什么|[,是]为什么",
         ),
         ("reason", r"原因|因为什么|因何|缘故|[怎咋]么?回事|怎么了|怎么会|理由"),
         ("definition", r"(?:什么|啥)(?:意思|含义|梗)|^(?:什么|啥)[是叫]|何[为谓]|指的?是?什么"),
@@ -106,12 +109,12 @@ def expected_kind(question: str) -> str:
     """The kind of answer that the question calls for, one of `KINDS`."""
     text = _TITLE.sub("书", fold(question)).strip()
     text = _NOT_ASKING.sub("某", _COURTESY.sub("", text))
-    if _is_polar(text):
+    if is_polar(text):
         return "yesno"
     return next((kind for kind, pattern in _RULES if pattern.search(text)), "other")
 
 
-def _is_polar(text: str) -> bool:
+def is_polar(text: str) -> bool:
     """Whether the first thing asked is yes or no: "能退吗?怎么退" is, "怎么退?能退吗" is not."""
     for clause in re.findall(r"[^?,;。!]+\??", text):
         if _ASKING.search(clause):

@@ -1,0 +1,167 @@
+"""Weighs what each clause of the evidence says for and against a yes/no question."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dureader.text.clean import fold
+from dureader.verdict import lexicon
+from dureader.verdict.claim import Claim, parse_claim
+from dureader.verdict.question import EITHER_WAY
+
+# Clauses are cut at 60 characters, which bounds the cost of every pattern run on one.
+_CLAUSE = re.compile(r"((?:[^,;:。!?\s()~…]|(?<=[a-z0-9]) | (?=[a-z0-9])){1,60})(\??)")
+_ECHO = re.compile(r"吗|么$|为什么|怎么[办回]")
+_RANK_DECAY = 0.4  # Of each answer against the one before it.
+_CLAUSE_DECAY = 0.7  # Of each clause that takes a side: people answer first and qualify later.
+_CLEAR = 0.5  # The least stance that counts as taking a side.
+_BARE_REPLY = 6  # Characters, as in 当然不可以啦.
+
+
+@dataclass
+class Support:
+    yes: float = 0.0
+    no: float = 0.0
+    depends: float = 0.0
+
+
+def judge(question: str, evidence: Sequence[str]) -> str:
+    """ "Yes", "No" or "Depends", from answers given best first.
+
+    "Yes" confirms the question as worded, so it means "cannot" for 不能吃吗. Evidence that takes
+    no side gives "Yes", the commonest verdict.
+    """
+    claim = parse_claim(question)
+    total = {"Yes": 0.05, "No": 0.0, "Depends": 0.0}
+    for rank, text in enumerate(evidence):
+        support = _weigh(claim, fold(text))
+        # A long answer gets no more say than a clear one.
+        weight = _RANK_DECAY**rank / max(support.yes + support.no + support.depends, 1.0)
+        total["Yes"] += weight * support.yes
+        total["No"] += weight * support.no
+        total["Depends"] += weight * support.depends
+    return max(total, key=total.__getitem__)
+
+
+def _weigh(claim: Claim, text: str) -> Support:
+    support = Support()
+    weight = 1.0
+    strongest_yes = strongest_no = 0.0
+    conditions = 0
+    for position, clause in enumerate(_statements(text)):
+        if lexicon.HEDGE.search(clause):
+            support.depends += 2.0 * weight
+            weight *= _CLAUSE_DECAY
+            continue
+        conditions += bool(lexicon.CONDITION.search(clause))
+        stance = _stance(claim, clause, opening=position == 0)
+        if lexicon.HEARSAY.search(clause):
+            stance *= 0.1
+        elif lexicon.CONCLUSION.search(clause):
+            stance *= 1.5
+        if abs(stance) < _CLEAR:  # Or a long text would pile up a verdict from nothing.
+            stance *= _CLAUSE_DECAY**position
+        support.yes += weight * max(stance, 0.0)
+        support.no += weight * max(-stance, 0.0)
+        strongest_yes, strongest_no = max(strongest_yes, stance), max(strongest_no, -stance)
+        if abs(stance) >= _CLEAR:
+            weight *= _CLAUSE_DECAY
+    weaker, stronger = sorted((strongest_yes, strongest_no))
+    if conditions and weaker >= _CLEAR and weaker >= 0.5 * stronger:
+        support.depends += 0.8 * (support.yes + support.no)
+    return support
+
+
+def _statements(text: str) -> Iterator[str]:
+    """The clauses that assert something, without those that repeat or raise a question."""
+    for match in _CLAUSE.finditer(text):
+        clause = match[1].strip(" .\"'“”")
+        asks = match[2] or _ECHO.search(clause) or EITHER_WAY.search(clause)
+        if clause and (not asks or lexicon.HEDGE.search(clause)):
+            yield clause
+
+
+def _stance(claim: Claim, clause: str, opening: bool) -> float:
+    """Positive if the clause confirms the question as worded; about 1 for a plain statement."""
+    if lexicon.AGREEMENT.fullmatch(clause):
+        return 2.0 if opening else 0.7
+    if lexicon.DISAGREEMENT.fullmatch(clause) or lexicon.RUMOUR.search(clause):
+        return -2.0
+    stance = (
+        _on_scale(claim, claim.scale, clause)
+        or _on_predicate(claim, clause)
+        or _on_auxiliary(claim, clause)
+        or _by_implication(claim, clause)
+    )
+    if opening and len(clause) <= _BARE_REPLY:
+        stance *= 2
+    return -stance if claim.negated else stance
+
+
+def _on_scale(claim: Claim, scale: lexicon.Scale | None, clause: str) -> float:
+    if scale is None:
+        return 0.0
+    for match in re.finditer(f"(?P<same>{scale.same})|{scale.opposite}", clause):
+        if len(match[0]) == 1 or match[0] not in claim.subject:
+            return (1.0 if match["same"] else -1.0) * _sign(claim, clause, *match.span())
+    return 0.0
+
+
+def _on_predicate(claim: Claim, clause: str) -> float:
+    found = [(clause.rfind(word), word) for word in claim.predicate if word in clause]
+    if not found:
+        return 0.0
+    coverage = sum(len(word) for _, word in found) / sum(map(len, claim.predicate))
+    verb = _auxiliary(claim, clause)
+    start, _word = max(found)
+    sign = min(_sign(claim, clause, at, at + len(word)) for at, word in found)
+    if verb and verb.start() >= start:  # The predicate as a topic, as in 螃蟹孕妇不能吃.
+        sign = min(sign, _sign(claim, clause, *verb.span()))
+    # Merely naming the predicate is weak assent, where a denial is always meant.
+    explicit = sign < 0 or verb or claim.auxiliary is None
+    if not explicit and (implied := _by_implication(claim, clause)):
+        return implied
+    return sign * (0.4 + 0.6 * coverage) * (1.0 if explicit else 0.3)
+
+
+def _on_auxiliary(claim: Claim, clause: str) -> float:
+    verb = _auxiliary(claim, clause)
+    if verb is None:
+        return 0.0
+    sign = _sign(claim, clause, *verb.span())
+    stranded = len(clause[verb.end() :].rstrip("的了啊呀哦啦")) <= 1  # As in 一般是不会的.
+    if stranded or not claim.predicate:
+        return sign * 0.9
+    if clause[: verb.start()].endswith(("只", "仅")):  # Only something else will do.
+        return -0.4
+    if claim.auxiliary == "be" and claim.scale is None:
+        return -0.15  # It is said to be something else, or not to be something.
+    return sign * (0.4 if sign < 0 else 0.2)
+
+
+def _by_implication(claim: Claim, clause: str) -> float:
+    if claim.auxiliary == "can" and (stance := _on_scale(claim, lexicon.WELFARE, clause)):
+        return 0.3 * stance
+    if claim.auxiliary == "must" and re.search("免[征费交除]", clause):
+        return -0.9
+    return -0.1 * _denies(claim, clause, len(clause), len(clause))
+
+
+def _auxiliary(claim: Claim, clause: str) -> re.Match[str] | None:
+    return re.search(lexicon.AUXILIARIES[claim.auxiliary][1], clause) if claim.auxiliary else None
+
+
+def _sign(claim: Claim, clause: str, start: int, end: int) -> float:
+    return -1.0 if _denies(claim, clause, start, end) else 1.0
+
+
+def _denies(claim: Claim, clause: str, start: int, end: int) -> bool:
+    """Whether an odd number of negations bear on `clause[start:end]`."""
+    scope = max((match.end() for match in lexicon.SCOPE_END.finditer(clause, 0, start)), default=0)
+    count = sum(
+        # The 不 of 不吃早饭会胖吗 belongs to the subject wherever the evidence repeats it.
+        clause[match.start() : match.end() + 1] not in claim.subject or match.end() == len(clause)
+        for match in lexicon.NEGATION.finditer(clause, scope)
+        if match.start() <= start
+    )
+    return (count + bool(lexicon.LATE_NEGATION.match(clause, end))) % 2 == 1
