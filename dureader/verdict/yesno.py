@@ -93,6 +93,8 @@ def _stance(claim: Claim, clause: str, opening: bool) -> float:
         or _on_auxiliary(claim, clause)
         or _by_implication(claim, clause)
     )
+    if opening and not stance and _denies(claim, clause, len(clause), len(clause)):
+        stance = -0.1  # An answer that opens by denying something mostly denies the question.
     if opening and len(clause) <= _BARE_REPLY:
         stance *= 2
     return -stance if claim.negated else stance
@@ -144,7 +146,7 @@ def _by_implication(claim: Claim, clause: str) -> float:
         return 0.3 * stance
     if claim.auxiliary == "must" and re.search("免[征费交除]", clause):
         return -0.9
-    return -0.1 * _denies(claim, clause, len(clause), len(clause))
+    return 0.0
 
 
 def _auxiliary(claim: Claim, clause: str) -> re.Match[str] | None:
