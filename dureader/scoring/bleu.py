@@ -38,7 +38,6 @@ def corpus_bleu(
     above, below = (1e-15, 1e-9) if smoothed else (0.0, 0.0)
     precisions = ratio(matches + above, ngrams + below)
     brevity = np.exp(np.minimum(0, 1 - ratio(reference_length + below, length + above)))
-    # An entity bonus cannot lift an empty prediction, so length 0 already gives precision 0.
     return brevity[:, None] * np.cumprod(precisions, axis=1) ** (1 / ORDERS)
 
 

@@ -60,7 +60,7 @@ class Tally:
     def weighted(self, weights: np.ndarray) -> dict[str, np.ndarray]:
         """The figures of corpora that hold each question `weights[corpus, question]` times."""
         sums = {name: weights @ values for name, values in self.counts.items()}
-        figures = {
+        figures: dict[str, np.ndarray] = {
             name: ratio(sums[name], sums["items"])
             for name in ("em", "f1", "rouge_l")
             if name in sums

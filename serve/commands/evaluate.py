@@ -1,0 +1,105 @@
+"""`dureader evaluate`: score predictions against references."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dureader.console import Command, notice
+from dureader.scoring import Scorer, evaluate, read_predictions, read_references
+from dureader.scoring.scorer import SCORERS
+from dureader.scoring.tasks import TASKS
+
+_HEADINGS = {
+    "em": "EM",
+    "f1": "F1",
+    "rouge_l": "ROUGE-L",
+    "bleu_4": "BLEU-4",
+    "entity_precision": "Entity precision",
+    "entity_recall": "Entity recall",
+    "entity_f1": "Entity F1",
+}
+
+
+@click.command(cls=Command)
+@click.argument("predictions", type=click.Path(path_type=Path))
+@click.argument("references", type=click.Path(path_type=Path), nargs=-1, required=True)
+@click.option(
+    "--scorer",
+    "scorer_name",
+    type=click.Choice(SCORERS, case_sensitive=False),
+    default="plain",
+    show_default=True,
+    help="Which official DuReader scorer to follow.",
+)
+@click.option(
+    "--task",
+    default="main",
+    show_default=True,
+    metavar=f"[{'|'.join(TASKS)}]",
+    help="The plain scorer's sub-task.",
+)
+@click.option("--alpha", default=1.0, show_default=True, help="Yes/no bonus, in 2018 and 2019.")
+@click.option("--beta", default=1.0, show_default=True, help="Entity bonus, in 2018 and 2019.")
+@click.option("--json", "as_json", is_flag=True, help="Print every figure, unrounded, as JSON.")
+def command(
+    predictions: Path,
+    references: tuple[Path, ...],
+    scorer_name: str,
+    task: str,
+    alpha: float,
+    beta: float,
+    as_json: bool,
+) -> None:
+    """Score PREDICTIONS against one or more REFERENCES files.
+
+    A data file serves as references as it is. SQuAD-format references also give EM and F1.
+    """
+    scorer = Scorer(scorer_name, re.sub("[_-]", "", task.lower()), alpha, beta)
+    predicted, wanted = read_predictions(predictions), read_references(*references)
+    _warn(
+        "Questions without a prediction, scored as unanswered",
+        [key for key in wanted if key not in predicted and wanted[key].answers],
+    )
+    _warn(
+        "Predictions whose id no reference has, ignored",
+        [key for key in predicted if key not in wanted],
+    )
+    _warn(
+        "Questions without reference answers, left out",
+        [key for key in wanted if not wanted[key].answers],
+    )
+    report = evaluate(predicted, wanted, scorer)
+    click.echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(_table(report)))
+
+
+def _warn(what: str, ids: Sequence[str]) -> None:
+    if ids:
+        notice(f"{what}: {len(ids)} ({', '.join(ids[:3])}{', ...' if ids[3:] else ''})")
+
+
+def _table(report: Mapping[str, Any]) -> Iterator[str]:
+    settings = [
+        f"{name} {report[name]}" for name in ("scorer", "task", "alpha", "beta") if name in report
+    ]
+    if "em" in report:
+        settings.append("EM and F1 as in CMRC 2018")
+    yield f"{', '.join(settings)}; 95% bootstrap intervals in brackets"
+
+    parts = {"all": report}
+    for field in ("source", "type", "label"):
+        if len(groups := report.get(f"by_{field}", {})) > 1:
+            parts |= {f"{field} {name}": part for name, part in groups.items()}
+    names = [name for name in _HEADINGS if name in report]
+    rows = [["", "Count", *(_HEADINGS[name] for name in names)]]
+    for title, part in parts.items():
+        cells = [
+            "{:.2f} [{:.1f}, {:.1f}]".format(part[name], *part["intervals"][name]) for name in names
+        ]
+        rows.append([title, str(part["count"]), *cells])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()
