@@ -1,6 +1,7 @@
 """Reads predictions and references, keyed by question id as a string."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -45,7 +46,10 @@ def read_references(*paths: Path) -> dict[str, AnswerSet]:
 
 def read_predictions(path: Path) -> dict[str, AnswerSet]:
     """Read records in the submission format, or one JSON object from ids to answers."""
-    return _by_id(_predictions(path))
+    predictions = _by_id(_predictions(path))
+    if not predictions:
+        raise InputError(f"{path} holds no predictions")
+    return predictions
 
 
 def _predictions(path: Path) -> Iterator[tuple[Entry, str, AnswerSet]]:
@@ -78,7 +82,7 @@ def _parse_record(entry: Entry, reference_path: Path | None = None) -> tuple[str
         kind = source = None
         if reference_path:
             kind = parse_type(fields.get("question_type"))
-            source = str(fields.get("source") or "").strip().lower()
+            source = _keyword(fields.get("source"))
             source = source or _source_named_in(entry.file, reference_path)
         elif "answers" not in fields:
             raise InputError("the field 'answers' is missing")
@@ -107,8 +111,11 @@ def _parse_labels(value: Any) -> tuple[str, ...]:
     labels = value if isinstance(value, list) else [] if value is None else [value]
     if not all(label is None or isinstance(label, str) for label in labels):
         raise InputError(f"'yesno_answers' must be a list of {', '.join(VERDICTS)}")
-    lowered = [(label or "").strip().lower() for label in labels]
-    return tuple(_VERDICTS.get(label, label) for label in lowered)
+    return tuple(_VERDICTS.get(label, label) for label in map(_keyword, labels))
+
+
+def _keyword(value: Any) -> str:
+    return unicodedata.normalize("NFKC", str(value or "")).strip().lower()
 
 
 def _parse_entities(value: Any) -> tuple[tuple[str, ...], ...]:

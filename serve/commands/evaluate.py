@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from dureader.console import Command, notice
+from dureader.records import VERDICTS
 from dureader.scoring import Scorer, evaluate, read_predictions, read_references
 from dureader.scoring.scorer import SCORERS
 from dureader.scoring.tasks import TASKS
@@ -72,6 +73,11 @@ def command(
         "Questions without reference answers, left out",
         [key for key in wanted if not wanted[key].answers],
     )
+    if scorer.name != "plain":
+        _warn(
+            f"Predictions with a label other than {', '.join(VERDICTS)}",
+            [key for key in predicted if set(predicted[key].labels) - {"", *VERDICTS}],
+        )
     report = evaluate(predicted, wanted, scorer)
     click.echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(_table(report)))
 

@@ -110,7 +110,9 @@ def test_archives_score_as_their_files(tmp_path):
 def test_how_a_file_was_typed_changes_nothing(write, options):
     records = [
         record | {"question_id": str(record["question_id"]), "source": source}
-        for record, source in zip(SEARCH + ZHIDAO, ["Search", "SEARCH", " ZhiDao"], strict=True)
+        for record, source in zip(
+            SEARCH + ZHIDAO, ["Search", "ＳＥＡＲＣＨ", " ZhiDao"], strict=True
+        )
     ]
     text = lines(records).replace("YES_NO", "yes_no").replace('"Yes"', '"YES"')
     write("typed.json", "\ufeff" + text.replace('[["北京"]]', '["北京"]').replace("\n", "\r\n\r\n"))
@@ -125,14 +127,15 @@ def test_a_users_own_file_needs_only_answers(write):
 
 
 def test_ids_that_do_not_meet_are_reported(write):
-    write("few.json", [PREDICTIONS[0], {"question_id": 9, "answers": []}])
+    write("few.json", [PREDICTIONS[0], {"question_id": 9, "answers": [], "yesno_answers": "是"}])
     write("blank.json", [{"question_id": 4}])
-    result = run("few.json", "search.dev.json", "blank.json", "--json")
+    result = run("few.json", "search.dev.json", "blank.json", "--scorer", "2018", "--json")
     assert json.loads(result.stdout)["rouge_l"] == pytest.approx(100 * 6 / 7 / 2)
     assert result.stderr.splitlines() == [
         "Questions without a prediction, scored as unanswered: 1 (2)",
         "Predictions whose id no reference has, ignored: 1 (9)",
         "Questions without reference answers, left out: 1 (4)",
+        "Predictions with a label other than Yes, No, Depends: 1 (9)",
     ]
 
 
@@ -172,6 +175,7 @@ def test_the_demo_is_scored_as_published(shared):
         (SEARCH, "pred.json bad --task all --scorer 2018", "only the plain scorer"),
         (SEARCH, "pred.json bad --alpha 2", "gives no bonus"),
         (SEARCH, "pred.json bad --scorer 2018 --beta nan", "finite numbers"),
+        ("\n", "bad squad.json", "bad holds no predictions"),
         (SEARCH, "absent bad", "absent: no such file"),
     ],
 )
