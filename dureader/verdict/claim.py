@@ -21,6 +21,7 @@ _AUXILIARY = re.compile("|".join(f"(?P<{name}>{own})" for name, (own, _) in AUXI
 class Claim:
     """The statement in its positive form; `negated` says that the question put it negatively."""
 
+    text: str  # The clause that asks, as worded.
     subject: str
     auxiliary: str | None  # A key of AUXILIARIES.
     predicate: tuple[str, ...]  # Content words, the head last.
@@ -36,6 +37,9 @@ def parse_claim(question: str) -> Claim:
     if either_way:
         rest = clause[either_way.start() :]
         positive = rest[len(either_way[1]) + 1 :] if either_way[1] else rest[0] + rest[2:]
+        # 是否 and 是不是 only ask when another verb follows, as in 是否设有电梯.
+        if positive[0] == "是" and any(tag == "v" for _, tag in rjieba.tag(positive[1:])[:1]):
+            positive = positive[1:]
         clause = clause[: either_way.start()] + positive
     clause = _ENDING.sub("", clause).rstrip("的了")
 
@@ -55,6 +59,7 @@ def parse_claim(question: str) -> Claim:
         if tag not in _FUNCTION_TAGS and not re.fullmatch("一[个种位名款家]|人", word)
     ]
     return Claim(
+        text=clause,
         subject=("".join(clauses[:asking]) + subject.rstrip("不没"))[-_MAX_CHARACTERS:],
         auxiliary=verb.lastgroup if verb else None,
         predicate=tuple(words or predicate.split()),
@@ -90,6 +95,13 @@ def _scale(clause: str) -> Scale | None:
     for scale in SCALES:
         for side in (scale, scale.reversed()):
             noun = ".{0,3}" if compares and scale is SAMENESS else ""
-            if re.search(rf"(?:{side.same}){noun}$", clause):
+            match = re.search(rf"(?:{side.same}){noun}$", clause)
+            if match and (len(match[0]) > 1 or _ends_in_adjective(clause)):
                 return side
     return None
+
+
+def _ends_in_adjective(clause: str) -> bool:
+    """The 卡 of 银行卡 and the 值 of 价值 only end a noun."""
+    word, tag = rjieba.tag(clause)[-1]
+    return len(word) == 1 or not tag.startswith("n")

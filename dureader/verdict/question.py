@@ -20,8 +20,8 @@ KINDS = (
 )
 _ENTITY_KINDS = {"time", "quantity", "person", "place", "thing"}
 
-# A title may be a question itself, as in 《你好吗》的作者.
-_TITLE = re.compile(r"《[^《》]{0,60}》")
+# A title or a quotation may be a question itself, as in 《你好吗》的作者.
+_TITLE = re.compile(r"《[^《》]{0,60}》|「[^「」]{0,60}」(?!\W*$)")
 _COURTESY = re.compile(
     r"请问|(?:有谁|有没有人|有人|谁|哪位)(?:知道|能告诉我)|(?:能不能|能否|可以|能)告诉我"
 )
@@ -32,7 +32,8 @@ _NOT_ASKING = re.compile(
     r"|几乎|几何|茶几|哪怕|哪吒|任何"
 )
 _ASKING = re.compile(
-    r"什么|啥|谁|哪|怎|咋|如何|为何|因何|有何|何[时地处人年种]|多少|多久|第几|(?<![前这那好十])几"
+    r"什么|啥|谁|哪|怎|咋|如何|为何|因何|有何"
+    r"|何[时地处人年种国者物事]|多少|多久|第几|(?<![前这那好十])几"
 )
 # "A or not A", as in 能不能, 可不可以 and 需要不需要.
 EITHER_WAY = re.compile(r"([\u4e00-\u9fff]{1,2})[不没]\1|[是能可会]否|有无(?![线锡限数人])")
@@ -52,7 +53,7 @@ _PLACE = (
     r"|(?:什么|哪[一几]?[个些座]?)(?:地[方区点]|位置|国家?|城市|[省市县区州])"
 )
 _PERSON = r"谁|何人|哪一?位|(?:什么|哪[个些])人"
-_TAIL = r"(?:[是为有在]?(?:什么|啥|哪些|多少))?[呢啊]?\W{0,9}$"
+_TAIL = r"(?:[是为有在]?(?:什么|啥|哪些|多少|何)?)[呢啊]?\W{0,9}$"
 # The first match wins. Question words come before the nouns that end a keyword query.
 _RULES = tuple(
     (kind, re.compile(pattern))
@@ -92,7 +93,8 @@ _RULES = tuple(
         ),
         (
             "person",
-            rf"(?:作者|[扮饰]演者|导演|主演|演员表?|创始人|老[婆公]|妻子|丈夫|[父母]亲){_TAIL}",
+            r"(?:作者|[扮饰]演者|导演|主演|演员表?|创始人"
+            rf"|领导人|老[婆公]|妻子|丈夫|[父母]亲){_TAIL}",
         ),
         ("place", rf"(?:地[址点]|位置|产地|首都|省会|籍贯){_TAIL}"),
         ("definition", r"^[^的]{1,20}是(?:什么|啥)(?:东西)?\W{0,9}$"),
@@ -100,6 +102,7 @@ _RULES = tuple(
             "thing",
             r"哪|什么|啥|何种|.还是.|排[名行]|推荐|十大|前十|名单|名字|大全|[品名]牌|最[好佳]的",
         ),
+        ("thing", r"[是为]何?\W{0,9}$"),  # A blank to fill, as in 它的旧称是?
     )
 )
 
@@ -115,6 +118,7 @@ def question_type(question: str) -> str:
 def expected_kind(question: str) -> str:
     """The kind of answer that the question calls for, one of `KINDS`."""
     text = _TITLE.sub("书", fold(question)).strip()
+    text = re.sub("[甚什][么麽]", "什么", text)  # Taiwan and Hong Kong write 甚麼.
     text = _NOT_ASKING.sub("某", _COURTESY.sub("", text))
     if is_polar(text):
         return "yesno"
@@ -124,7 +128,7 @@ def expected_kind(question: str) -> str:
 def is_polar(text: str) -> bool:
     """Whether the first thing asked is yes or no: "能退吗?怎么退" is, "怎么退?能退吗" is not."""
     for clause in re.findall(r"[^?,;。!]+\??", text):
-        if _ASKING.search(clause):
+        if _ASKING.search(clause) or re.search(r"的.{1,6}[是为]\??$", clause):
             return False
         if EITHER_WAY.search(clause) or _PARTICLE.search(clause):
             return True

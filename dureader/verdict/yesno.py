@@ -14,6 +14,7 @@ _CLAUSE = re.compile(r"((?:[^,;:。!?\s()~…]|(?<=[a-z0-9]) | (?=[a-z0-9])){1,6
 _ECHO = re.compile(r"吗|么$|为什么|怎么[办回]")
 _RANK_DECAY = 0.4  # Of each answer against the one before it.
 _CLAUSE_DECAY = 0.7  # Of each clause that takes a side: people answer first and qualify later.
+_HEDGE_DECAY = 0.85  # Of a hedge, for each clause before it.
 _CLEAR = 0.5  # The least stance that counts as taking a side.
 _BARE_REPLY = 6  # Characters, as in 当然不可以啦.
 
@@ -26,7 +27,7 @@ class Support:
 
 
 def judge(question: str, evidence: Sequence[str]) -> str:
-    """ "Yes", "No" or "Depends", from answers given best first.
+    """The verdict, "Yes", "No" or "Depends", from answers given best first.
 
     "Yes" confirms the question as worded, so it means "cannot" for 不能吃吗. Evidence that takes
     no side gives "Yes", the commonest verdict.
@@ -44,13 +45,13 @@ def judge(question: str, evidence: Sequence[str]) -> str:
 
 
 def _weigh(claim: Claim, text: str) -> Support:
-    support = Support()
+    support = Support(depends=2.0 * bool(lexicon.CONTRASTED_GROUPS.search(text)))
     weight = 1.0
     strongest_yes = strongest_no = 0.0
     conditions = 0
     for position, clause in enumerate(_statements(text)):
         if lexicon.HEDGE.search(clause):
-            support.depends += 2.0 * weight
+            support.depends += 2.0 * weight * _HEDGE_DECAY**position
             weight *= _CLAUSE_DECAY
             continue
         conditions += bool(lexicon.CONDITION.search(clause))
@@ -61,6 +62,8 @@ def _weigh(claim: Claim, text: str) -> Support:
             stance *= 1.5
         if abs(stance) < _CLEAR:  # Or a long text would pile up a verdict from nothing.
             stance *= _CLAUSE_DECAY**position
+        if lexicon.CAVEAT.match(clause) and -1 < stance < 0 < support.yes:
+            weight *= 0.4  # Yes, but not too much.
         support.yes += weight * max(stance, 0.0)
         support.no += weight * max(-stance, 0.0)
         strongest_yes, strongest_no = max(strongest_yes, stance), max(strongest_no, -stance)
@@ -89,12 +92,14 @@ def _stance(claim: Claim, clause: str, opening: bool) -> float:
         return -2.0
     stance = (
         _on_scale(claim, claim.scale, clause)
+        or _on_wording(claim, clause)
         or _on_predicate(claim, clause)
         or _on_auxiliary(claim, clause)
         or _by_implication(claim, clause)
     )
     if opening and not stance and _denies(claim, clause, len(clause), len(clause)):
-        stance = -0.1  # An answer that opens by denying something mostly denies the question.
+        # An answer that opens by denying something mostly denies the question.
+        stance = -1.0 if re.match("还?[不没]", clause) and len(clause) <= 3 else -0.1
     if opening and len(clause) <= _BARE_REPLY:
         stance *= 2
     return -stance if claim.negated else stance
@@ -105,17 +110,36 @@ def _on_scale(claim: Claim, scale: lexicon.Scale | None, clause: str) -> float:
         return 0.0
     for match in re.finditer(f"(?P<same>{scale.same})|{scale.opposite}", clause):
         if len(match[0]) == 1 or match[0] not in claim.subject:
-            return (1.0 if match["same"] else -1.0) * _sign(claim, clause, *match.span())
+            # Only a close negation turns a graded adjective round: 质量不行服务更差 is no praise.
+            near = max(match.start() - 3, 0) if len(match[0]) == 1 else 0
+            # The word itself is left out, since the 没 of 没用 is already counted in its side.
+            before = clause[near : match.start()]
+            sign = _sign(claim, f"{before}某{clause[match.end() :]}", len(before), len(before) + 1)
+            return sign if match["same"] else -sign
+    return 0.0
+
+
+def _on_wording(claim: Claim, clause: str) -> float:
+    """A negation put straight before the question's own words, as in 并非每年都有."""
+    for match in lexicon.NEGATION.finditer(clause):
+        following = clause[match.end() :].removeprefix("是")[:2]
+        if len(following) == 2 and following in claim.text and match[0] not in claim.text:
+            return _sign(claim, clause, match.end(), match.end() + 2)
     return 0.0
 
 
 def _on_predicate(claim: Claim, clause: str) -> float:
-    found = [(clause.rfind(word), word) for word in claim.predicate if word in clause]
+    # A verb and its object may be split, as 扣分 is in 扣6分.
+    pieces = (
+        word if word in clause or not _is_split(word, clause) else word[0]
+        for word in claim.predicate
+    )
+    found = [(clause.rfind(word), word) for word in pieces if word in clause]
     if not found:
         return 0.0
     coverage = sum(len(word) for _, word in found) / sum(map(len, claim.predicate))
     verb = _auxiliary(claim, clause)
-    start, _word = max(found)
+    start = max(at for at, _ in found)
     sign = min(_sign(claim, clause, at, at + len(word)) for at, word in found)
     if verb and verb.start() >= start:  # The predicate as a topic, as in 螃蟹孕妇不能吃.
         sign = min(sign, _sign(claim, clause, *verb.span()))
@@ -126,19 +150,23 @@ def _on_predicate(claim: Claim, clause: str) -> float:
     return sign * (0.4 + 0.6 * coverage) * (1.0 if explicit else 0.3)
 
 
+def _is_split(word: str, clause: str) -> bool:
+    return len(word) > 1 and 0 <= clause.find(word[0]) < clause.rfind(word[-1])
+
+
 def _on_auxiliary(claim: Claim, clause: str) -> float:
     verb = _auxiliary(claim, clause)
     if verb is None:
         return 0.0
     sign = _sign(claim, clause, *verb.span())
-    stranded = len(clause[verb.end() :].rstrip("的了啊呀哦啦")) <= 1  # As in 一般是不会的.
+    stranded = len(clause[verb.end() :].strip("不的了啊呀哦啦")) <= 1  # As in 一般是不会的.
     if stranded or not claim.predicate:
         return sign * 0.9
     if clause[: verb.start()].endswith(("只", "仅")):  # Only something else will do.
         return -0.4
     if claim.auxiliary == "be" and claim.scale is None:
         return -0.15  # It is said to be something else, or not to be something.
-    return sign * (0.4 if sign < 0 else 0.2)
+    return sign * (0.4 if sign < 0 else 0.3)
 
 
 def _by_implication(claim: Claim, clause: str) -> float:
