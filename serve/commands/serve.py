@@ -1,0 +1,42 @@
+"""`dureader serve`: the page and the HTTP API."""
+
+from pathlib import Path
+
+import click
+
+from dureader.console import Command, notice
+from serve.commands.options import reader_options
+
+
+@click.command("serve", cls=Command)
+@reader_options
+@click.option(
+    "--index",
+    type=click.Path(path_type=Path),
+    help="An index that answers the requests which bring no documents.",
+)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="0 takes any free port.",
+)
+def command(model: Path | None, precision: str, index: Path | None, host: str, port: int) -> None:
+    """Run the page and the HTTP API, until Ctrl-C or SIGTERM."""
+    from dureader import Reader
+    from dureader.retrieval import Index
+    from serve.web.app import create_app
+    from serve.web.server import Server, is_local, listen
+    from serve.web.service import Service
+
+    with listen(host, port) as listener:
+        reader = Reader.load(model, precision=precision)
+        service = Service(reader, Index.load(index) if index else None)
+        server = Server(create_app(service, is_local(listener)), listener, service.capacity)
+        if not is_local(listener):
+            notice("Anyone who can reach this address can ask: the server has no login.")
+        server.stop_on_signals()
+        notice(f"Serving {reader.name} on {server.url}")
+        server.run()

@@ -1,0 +1,57 @@
+"""The model and the index, behind a bounded queue."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, TypeVar
+
+from werkzeug.exceptions import ServiceUnavailable
+
+from dureader.errors import InputError
+from dureader.files import Passage, locate
+from dureader.records import Result
+from serve.web.schemas import Query
+
+if TYPE_CHECKING:
+    from dureader import Reader
+    from dureader.retrieval import Index
+
+_Value = TypeVar("_Value")
+
+# Two, so that one prepares text while the other is inside the network, which uses every core.
+WORKERS = 2
+WAITING = 32
+RETRY_SECONDS = 1
+
+
+class Service:
+    """Heavy work runs on a few threads in order of arrival, so memory does not grow with load."""
+
+    def __init__(self, reader: "Reader", index: "Index | None" = None) -> None:
+        self.reader = reader
+        self.index = index
+        self.capacity = WORKERS + WAITING
+        self._places = threading.Semaphore(self.capacity)
+        self._workers = ThreadPoolExecutor(WORKERS, "dureader")
+
+    def run(self, job: Callable[[], _Value]) -> _Value:
+        """Wait for `job`'s turn and its result, or raise 503 at once if the queue is full."""
+        if not self._places.acquire(blocking=False):
+            raise ServiceUnavailable("the server is busy; try again", retry_after=RETRY_SECONDS)
+        try:
+            return self._workers.submit(job).result()
+        finally:
+            self._places.release()
+
+    def passages(self, query: Query) -> list[Passage]:
+        """What to read for a query: its own documents, or else the index's best matches."""
+        if query.documents is not None:
+            return [document.source().passage() for document in query.documents]
+        if self.index is None:
+            raise InputError("documents: required, because the server was started without --index")
+        return self.index.retrieve(query.question)
+
+    def answer(self, queries: Sequence[Query], top_k: int) -> list[Result]:
+        pairs = [(query.question, self.passages(query)) for query in queries]
+        results = self.reader.answer_batch(pairs, top_k)
+        return [locate(result, read) for result, (_, read) in zip(results, pairs, strict=True)]

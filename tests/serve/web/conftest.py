@@ -1,0 +1,158 @@
+"""Real servers on loopback, around a tiny real model, and a real browser."""
+
+import http.client
+import json
+import shutil
+import threading
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import pytest
+
+from dureader import Reader
+from dureader.retrieval import Index, build_index
+from serve.web.app import create_app
+from serve.web.server import Server, listen
+from serve.web.service import Service
+
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    json: dict
+
+
+class Site:
+    """A running server, and the plainest client: it sends a whole body before it reads."""
+
+    def __init__(self, reader, index=None):
+        self.service = Service(reader, index)
+        listener = listen("127.0.0.1", 0)
+        self.address = listener.getsockname()
+        self.server = Server(create_app(self.service), listener, self.service.capacity)
+        self.url = self.server.url
+        self.thread = threading.Thread(target=self.server.run, daemon=True)
+        self.thread.start()
+
+    def call(self, path, body=None, headers=None):
+        connection = http.client.HTTPConnection(*self.address, timeout=120)
+        data = json.dumps(body).encode() if isinstance(body, dict | list) else body
+        try:
+            connection.request("GET" if body is None else "POST", path, data, headers or {})
+            response = connection.getresponse()
+            return Reply(response.status, response.headers, json.load(response))
+        finally:
+            connection.close()
+
+    @contextmanager
+    def stalled(self):
+        """Keep every worker occupied, as long requests would, so that new ones wait."""
+        release = threading.Event()
+        workers = self.service._workers
+        for _ in range(workers._max_workers):
+            workers.submit(release.wait)
+        try:
+            yield
+        finally:
+            release.set()
+
+    @contextmanager
+    def full(self):
+        """Take every place in the queue."""
+        for _ in range(self.service.capacity):
+            self.service._places.acquire()
+        try:
+            yield
+        finally:
+            self.service._places.release(self.service.capacity)
+
+    def close(self):
+        self.server.stop()
+        self.thread.join()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+
+@pytest.fixture(scope="session")
+def reader(tiny_export):
+    return Reader.load(tiny_export, threads=1)
+
+
+@pytest.fixture(scope="session")
+def start_site():
+    return Site
+
+
+@pytest.fixture(scope="session")
+def site(reader):
+    with Site(reader) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def manual():
+    """A file long enough that its last passage starts far from its first character."""
+    filler = "".join(f"第{number}号附录😀记录𠮷日常巡检。\n" for number in range(300))
+    return filler + "净水器的滤芯每六个月更换一次。\n"
+
+
+@pytest.fixture(scope="session")
+def index(manual, tmp_path_factory):
+    folder, out = tmp_path_factory.mktemp("collection"), tmp_path_factory.mktemp("out") / "index"
+    (folder / "净水器.txt").write_text(manual, encoding="utf-8")
+    (folder / "台灯.txt").write_text("台灯有三档亮度。", encoding="utf-8")
+    build_index([folder], out)
+    return Index.load(out)
+
+
+@pytest.fixture(scope="session")
+def indexed_site(reader, index):
+    with Site(reader, index) as running:
+        yield running
+
+
+# Playwright keeps an event loop running, which would break later tests that start their own.
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("needs Chromium on PATH")
+    playwright.expect.set_options(timeout=20_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a site's page. A script error, a policy violation or an outside request fails."""
+    faults, contexts = [], []
+
+    def open_page(site, query="", **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda one: one.url.startswith(site.url) or faults.append(one.url))
+        page.on("console", lambda note: "Policy" in note.text and faults.append(note.text))
+        page.goto(f"{site.url}/{query}")
+        page.wait_for_selector("#examples button", state="attached")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
