@@ -1,11 +1,17 @@
 """Reads the lines of a PDF, with their places on the page, through PDFium."""
 
+import ctypes
+import math
 import re
 import threading
 import unicodedata
 import zlib
+from collections import Counter
 from contextlib import closing
-from typing import Any
+from itertools import pairwise
+from operator import attrgetter
+from statistics import median
+from typing import Any, NamedTuple
 
 import pypdfium2
 from pypdfium2 import raw
@@ -20,8 +26,9 @@ _STREAM = re.compile(rb">>\s{0,8}stream(?:\r\n|\n|\r)")
 _IMAGE = re.compile(rb"/Subtype\s*/Image")
 _CHUNK = 4096
 _END_OF_LINE_HYPHEN = "\x02"
-# Fonts draw a radical and its ideograph with one glyph, and many PDFs name the radical.
-_IDEOGRAPHS = {
+_CHARACTERS: dict[int, str | int] = {
+    ord(_END_OF_LINE_HYPHEN): "-",
+    # Fonts draw a radical and its ideograph with one glyph, and many PDFs name the radical.
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)},
     **str.maketrans(
         "⺟⺠⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
@@ -75,54 +82,120 @@ def _read_pages(document: Any, limits: Limits) -> tuple[list[Line], list[int]]:
         raise InputError(f"{len(document):,} pages is over the limit of {limits.pages:,} pages")
     lines, scanned, characters = [], [], 0
     for number in range(1, len(document) + 1):
-        with closing(document[number - 1]) as page, closing(page.get_textpage()) as text:
+        with closing(document[number - 1]) as page, closing(_upright_text(page)) as text:
             characters += text.count_chars()  # Pages can share one stream.
             limits.check_unpacked_size(3 * characters)
-            found = _read_lines(text, number, page.get_bbox())
+            left, foot, right, head = page.get_bbox()
+            heights = {
+                0: (foot, head),
+                90: (-right, -left),
+                180: (-head, -foot),
+                270: (left, right),
+            }
+            found = [_line(row, number, heights[page.get_rotation()]) for row in _rows(text)]
             if not found and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
                 scanned.append(number)
             lines += found
     return lines, scanned
 
 
-def _read_lines(text: Any, page: int, bounds: tuple[float, ...]) -> list[Line]:
-    lines: list[Line] = []
-    row: list[tuple[int, str]] = []
+def _upright_text(page: Any) -> Any:
+    """PDFium shuffles the lines of a page that shows sideways, so turn it as its text runs."""
+    text, matrix = page.get_textpage(), raw.FS_MATRIX()
+    count = text.count_chars()
+    turns: Counter[int] = Counter()
+    for index in range(0, count, count // 30 + 1):
+        if raw.FPDFText_IsGenerated(text.raw, index) != 1:
+            raw.FPDFText_GetMatrix(text.raw, index, matrix)
+            if math.isfinite(angle := math.degrees(math.atan2(matrix.b, matrix.a))):
+                turns[round(angle / 90) % 4 * 90] += 1
+    rotation = max(turns, key=turns.__getitem__, default=page.get_rotation())
+    if rotation == page.get_rotation():
+        return text
+    text.close()
+    page.set_rotation(rotation)
+    return page.get_textpage()
+
+
+class _Glyph(NamedTuple):
+    """Measured along and across the direction of writing, so a turned page reads as any other."""
+
+    character: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    after_gap: bool
+    """PDFium guesses that a space comes before it."""
+
+
+def _rows(text: Any) -> list[list[_Glyph]]:
+    """PDFium's lines, mended where a superscript or a change of font cut one in two."""
+    rows: list[list[_Glyph]] = []
+    broken, after_gap = True, False
     for index in range(text.count_chars()):
         code = raw.FPDFText_GetUnicode(text.raw, index)
-        known = 0 < code <= 0x10FFFF and raw.FPDFText_HasUnicodeMapError(text.raw, index) != 1
-        character = chr(code) if known else "\ufffd"
-        if character not in "\r\n":
-            row.append((index, "-" if character == _END_OF_LINE_HYPHEN else character))
-        if character in ("\n", _END_OF_LINE_HYPHEN):
-            lines += _line(text, row, page, bounds)
-            row = []
-    return lines + _line(text, row, page, bounds)
+        character = chr(code) if 0 < code <= 0x10FFFF else "\ufffd"
+        if character in "\r\n":
+            broken = True
+        elif character == " " and raw.FPDFText_IsGenerated(text.raw, index) == 1:
+            after_gap = True
+        else:
+            if raw.FPDFText_HasUnicodeMapError(text.raw, index) == 1:
+                character = "\ufffd"
+            glyph = _glyph(text, index, character, after_gap)
+            if not rows or (broken and not _level(rows[-1][-1], glyph)):
+                rows.append([])
+            rows[-1].append(glyph)
+            broken, after_gap = character == _END_OF_LINE_HYPHEN, False
+    return [row for row in rows if not all(glyph.character.isspace() for glyph in row)]
 
 
-def _line(
-    text: Any, row: list[tuple[int, str]], page: int, bounds: tuple[float, ...]
-) -> list[Line]:
-    """The line that a row of characters makes, unless it is blank."""
-    inked = [place for place, (_, character) in enumerate(row) if not character.isspace()]
-    if not inked:
-        return []
-    # Boxes are (left, bottom, right, top), loose ones as large as the font makes any character.
-    boxes = [text.get_charbox(row[place][0], loose=True) for place in inked]
-    size = max(sorted(box[3] - box[1] for box in boxes)[len(boxes) // 2], 0.1)
-    pieces, tabular = [row[inked[0]][1]], False
-    for n, (before, after) in enumerate(zip(inked, inked[1:], strict=False)):
-        if after > before + 1:
-            gap = (boxes[n + 1][0] - boxes[n][2]) / size
-            guessed = raw.FPDFText_IsGenerated(text.raw, row[before + 1][0]) == 1
-            tabular |= gap > 1.5
-            # PDFium takes the slack in justified Chinese, and around Latin words, for spaces.
-            if not (guessed and gap < 0.6 and (is_wide(row[before][1]) or is_wide(row[after][1]))):
-                pieces.append(" ")
-        pieces.append(row[after][1])
+def _level(one: _Glyph, other: _Glyph) -> bool:
+    return abs(one.baseline - other.baseline) < 0.6 * max(one.size, other.size)
+
+
+def _glyph(text: Any, index: int, character: str, after_gap: bool) -> _Glyph:
+    matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetMatrix(text.raw, index, matrix)
+    raw.FPDFText_GetCharOrigin(text.raw, index, x, y)
+    left, bottom, right, top = text.get_charbox(index, loose=True)
+    scale = math.hypot(matrix.a, matrix.b)
+    size = abs(raw.FPDFText_GetFontSize(text.raw, index)) * scale
+    if not (0.01 < size < 1e6 and math.isfinite(x.value + y.value + left + bottom + right + top)):
+        return _Glyph(character, 0, 0, 0, 1, after_gap)
+    cosine, sine = matrix.a / scale, matrix.b / scale
+    start = x.value * cosine + y.value * sine
+    end = max(left * cosine, right * cosine) + max(bottom * sine, top * sine)
+    return _Glyph(character, start, end, y.value * cosine - x.value * sine, size, after_gap)
+
+
+def _line(row: list[_Glyph], page: int, height: tuple[float, float]) -> Line:
+    # LibreOffice's quotation marks, for one, come out of PDFium ahead of the words between them.
+    row = sorted(row, key=attrgetter("left"))
+    inked = [glyph for glyph in row if not glyph.character.isspace()]
+    size = median(glyph.size for glyph in inked)
+    pieces = [row[0].character]
+    gaps = [(glyph.left - before.right) / size for before, glyph in pairwise(row)]
+    slack = max(sorted(gaps)[len(gaps) * 2 // 3], 0) if len(gaps) > 5 else 0  # From justifying.
+    for (before, glyph), gap in zip(pairwise(row), gaps, strict=True):
+        if is_wide(before.character) or is_wide(glyph.character):
+            # Word processors set up to a quarter of a character around Latin words unasked.
+            spaced = gap > min(0.27 + 3 * slack, 0.8 + slack)
+        else:
+            spaced = gap > 0.8 or (glyph.after_gap and gap - slack > 0.05)
+        pieces.append(" " * spaced + glyph.character)
     # A character beyond the basic plane arrives as two surrogates.
-    joined = "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    bottom = sorted(box[1] for box in boxes)[len(boxes) // 2]
-    edge = min(bottom - bounds[1], bounds[3] - bottom - size) < 0.1 * (bounds[3] - bounds[1])
-    left, right = boxes[0][0], boxes[-1][2]
-    return [Line(joined.translate(_IDEOGRAPHS), page, left, right, bottom, size, tabular, edge)]
+    text = "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    baseline = median(glyph.baseline for glyph in inked)
+    foot, head = height
+    return Line(
+        text=" ".join(text.translate(_CHARACTERS).split()),
+        page=page,
+        left=inked[0].left,
+        right=inked[-1].right,
+        bottom=baseline,
+        size=size,
+        tabular=any(b.left - a.right > 1.5 * size for a, b in pairwise(inked)),
+        at_edge=not 0.1 < (baseline - foot) / max(head - foot, 1) < 0.9,
+    )

@@ -9,8 +9,9 @@ import rjieba
 from dureader.text.clean import display, fold
 
 _WORDS = re.compile(r"[a-z]+|[0-9]+|[^\W_a-z0-9]+")
-_QUESTION_WORDS = frozenset(
-    ["什么", "什么样", "啥", "谁", "哪", "哪个", "哪些", "哪里", "哪儿", "哪位", "哪一年", "哪年", "哪种", "哪家", "何时", "何处", "何地", "为何", "为什么", "怎么", "怎样", "怎么样", "怎么办", "如何", "多少", "多久", "多大", "多长", "几", "几个", "吗", "呢", "请问"]
+_QUESTION_WORD = re.compile(
+    "为?什么样?|啥|谁|哪[个些里儿位年种家]?|哪一[年个]|何[时处地]|为何|如何|怎[么样]|怎么[样办]"
+    "|多[少久大长]|几个?|吗|呢|请问"
 )
 
 
@@ -25,7 +26,7 @@ def words(text: str) -> list[str]:
 def question_words(question: str) -> list[str]:
     """Words such as 什么 are rare in documents, so they would weigh heavily and mean nothing."""
     found = words(question)
-    return [word for word in found if word not in _QUESTION_WORDS] or found
+    return [word for word in found if not _QUESTION_WORD.fullmatch(word)] or found
 
 
 def hashes(vocabulary: list[str]) -> np.ndarray:

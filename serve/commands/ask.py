@@ -5,12 +5,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
-from dureader.reader import Reader
 
 from dureader.console import Command, notice
 from dureader.errors import InputError
 from dureader.files import answer_sources
 from dureader.files.folders import read_paths
+from dureader.reader import Reader
 from dureader.records import Answer, Result
 from dureader.retrieval.index import Index, search_order
 from serve.commands.collection import encoding_option, json_option, source_line, typed
@@ -36,16 +36,18 @@ def command(
     as_json: bool,
 ) -> None:
     """Answer QUESTION from files and folders, or from an index."""
+    if not question.strip():
+        raise InputError("the question is empty")
     if bool(paths) == (index is not None):
         raise InputError("give either files and folders to read, or --index DIR")
     if index is not None:
-        result = Index.load(index).answer(Reader.load(model, precision), question, top_k)
+        result = Index.load(index).answer(Reader.load(model, precision=precision), question, top_k)
     else:
         sources = read_paths(paths, encoding, notice)
         # The reader takes order for search rank, which the order of file names is not.
         order = search_order(question, sources)
         ranked = [sources[position] for position in order]
-        result = answer_sources(Reader.load(model, precision), question, ranked, top_k)
+        result = answer_sources(Reader.load(model, precision=precision), question, ranked, top_k)
         answers = [replace(answer, document=order[answer.document]) for answer in result.answers]
         result = replace(result, answers=answers)
     click.echo(json.dumps(asdict(result), ensure_ascii=False) if as_json else describe(result))

@@ -1,0 +1,206 @@
+import io
+import json
+import subprocess
+import sys
+import zipfile
+
+import docx
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dureader import InputError, Reader
+from dureader.files import Limits, answer_sources, extract
+from tests.dureader.files.makers import MANUAL, drawn_pdf, in_every_format, saved, word
+
+FILES = in_every_format(MANUAL)
+
+
+def text_of(name, content, **options):
+    [source] = extract(name, content.encode() if isinstance(content, str) else content, **options)
+    return source.text
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_gives_the_same_text(name):
+    assert text_of(name, FILES[name]) == "\n".join(MANUAL)
+    assert text_of(name.upper(), FILES[name]) == "\n".join(MANUAL)
+
+
+def test_every_format_gives_the_same_answers(tiny_export):
+    reader = Reader.load(tiny_export)
+    seen = set()
+    for name, data in FILES.items():
+        result = answer_sources(reader, "保修期是多久？", extract(name, data))
+        best = result.answers[0]
+        assert (best.id, best.page) == (name, 1 if name.endswith(".pdf") else None)
+        assert best.title == ("保修期是多久" if name.endswith(".html") else "manual")
+        seen.add(tuple((a.text, a.start, a.end, a.score) for a in result.answers))
+    assert len(seen) == 1
+
+
+def test_an_answer_has_the_page_on_which_it_starts(tiny_export):
+    pages = [["首次使用前请冲洗水箱。"], [], ["整机保修期为两年。"]]
+    [source] = extract("a.pdf", drawn_pdf(*pages))
+    answers = answer_sources(Reader.load(tiny_export), "保修期是多久？", [source], 20).answers
+    assert answers
+    for answer in answers:
+        assert answer.text == source.text[answer.start : answer.end]
+        assert answer.page == (3 if answer.start >= source.text.index("整机") else 1)
+
+
+@pytest.mark.parametrize("name", ["manual.txt", "manual.md", "manual.html"])
+def test_marks_line_ends_and_named_encodings_change_nothing(name):
+    text, wanted = FILES[name].decode(), "\n".join(MANUAL)
+    for line_end in ("\r\n", "\r"):
+        assert text_of(name, "\ufeff" + text.replace("\n", line_end)) == wanted
+    for encoding in ("gb18030", "utf-16"):
+        assert text_of(name, text.encode(encoding), encoding=encoding) == wanted
+        with pytest.raises(InputError, match=f"{name}: not UTF-8.*--encoding"):
+            extract(name, text.encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<meta charset=gbk><p>甲&amp;乙<b>丙</b><br>丁", "甲&乙丙\n丁"),
+        ("<?xml version='1.0' encoding='gbk'?><p>甲</p>", "甲"),
+        ("<p>two\n words 和\n汉字</p>", "two words 和汉字"),
+        ("<nav>首页</nav><style>p{}</style><p hidden>甲<i>乙</i></p><!-- 丙 -->丁", "丁"),
+        ("<ol start=2><li><p>甲<ul><li>乙</ul><li>丙</ol>", "2. 甲\n乙\n3. 丙"),
+        ("<table><tr><th>甲<td>\n<p>乙</p>\n<td><p>丙<tr><td>丁<br>戊</table>", "甲 乙 丙\n丁\n戊"),
+        ("<pre>\na  b\n  c</pre>", "a  b\n  c"),
+        ("<html><body>甲</body></html><p>乙", "甲\n乙"),
+        ("<ruby>汉<rt>hàn</rt></ruby>字", "汉字"),
+        pytest.param("<font>甲" * 3000 + "乙", "甲" * 3000 + "乙", id="unclosed"),
+    ],
+)
+def test_html(html, text):
+    assert text_of("a.html", html) == text
+
+
+@pytest.mark.parametrize(
+    ("markdown", "text"),
+    [
+        ("---\ntitle: x\n---\n## 甲\n\n[乙](b.md)和`丙`![图](c.png)", "甲\n乙和丙"),
+        ("**注意：**请先断电，2 ** 3和4 ** 5除外", "注意：请先断电，2 ** 3和4 ** 5除外"),
+        ("1. 甲\n1. 乙\n\n- 丙", "1. 甲\n2. 乙\n丙"),
+        ("| 甲 | 乙 |\n|---|---|\n| 丙 | 丁 |", "甲 乙\n丙 丁"),
+        ("运行 git add <file> 即可<br>完成", "运行 git add <file> 即可\n完成"),
+        ("```\na < b\n\nc\n```", "a < b\n\nc"),
+        ("\n".join(MANUAL), "\n".join(MANUAL)),
+        (f"{MANUAL[2][:22]}\n{MANUAL[2][22:44]}\n{MANUAL[2][44:]}", MANUAL[2]),
+    ],
+)
+def test_markdown(markdown, text):
+    assert text_of("a.md", markdown) == text
+
+
+def test_word_tables_stand_in_place_with_merged_cells_once():
+    document = docx.Document()
+    document.add_paragraph("参数")
+    table = document.add_table(2, 2)
+    table.cell(0, 0).merge(table.cell(0, 1)).text = "整机"
+    table.cell(1, 0).text, table.cell(1, 1).text = "功率", "900瓦"
+    document.add_paragraph("完")
+    assert text_of("a.docx", saved(document)) == "参数\n整机\n功率 900瓦\n完"
+
+
+def test_word_lists_are_numbered_and_tracked_changes_accepted():
+    document = docx.Document()
+    for text, style in (("加水", "List Number"), ("小心", "List Bullet"), ("开机", "List Number")):
+        document.add_paragraph(text, style)
+    changed = f"""<w:p {nsdecls("w")}><w:r><w:t>保修</w:t></w:r>
+        <w:del><w:r><w:delText>一</w:delText><w:br/></w:r></w:del>
+        <w:ins><w:r><w:t>两</w:t></w:r></w:ins>
+        <w:sdt><w:sdtContent><w:r><w:t>年</w:t></w:r></w:sdtContent></w:sdt></w:p>"""
+    document.element.body.insert(3, parse_xml(changed))
+    assert text_of("a.docx", saved(document)) == "1. 加水\n小心\n2. 开机\n保修两年"
+
+
+def test_word_counts_nested_chinese_numbers():
+    document = docx.Document()
+    level = '<w:lvl w:ilvl="{}"><w:numFmt w:val="{}"/><w:lvlText w:val="{}"/></w:lvl>'.format
+    levels = level(0, "chineseCounting", "第%1条") + level(1, "lowerLetter", "(%2)")
+    rules = document.part.numbering_part.element
+    scheme = f'<w:abstractNum {nsdecls("w")} w:abstractNumId="99">{levels}</w:abstractNum>'
+    rules.insert(0, parse_xml(scheme))
+    rule = rules.add_num(99).numId
+    for depth in [0] * 11 + [1, 1, 0, 1]:
+        number = document.add_paragraph("文")._p.get_or_add_pPr().get_or_add_numPr()
+        number.get_or_add_ilvl().val, number.get_or_add_numId().val = depth, rule
+    labels = text_of("a.docx", saved(document)).split()[::2]
+    assert labels[8:] == ["第九条", "第十条", "第十一条", "(a)", "(b)", "第十二条", "(a)"]
+
+
+def test_json_lines_give_one_source_each():
+    records = [{"id": 7, "title": "题", "text": "甲", "page": 4}, {"paragraphs": ["乙", "丙"]}]
+    lines = "\r\n\r\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+    first, second = extract("faq.jsonl", lines.encode("gb18030"), "gb18030")
+    assert (first.id, first.title, first.text, first.page_at(0)) == (7, "题", "甲", 4)
+    assert (second.id, second.text, second.page_at(0)) == ("faq.jsonl#2", "乙\n丙", None)
+
+
+def zipped(**members):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+BAD = [
+    ("a.doc", b"x", "unknown file type '.doc'"),
+    ("a.txt", b"", "empty"),
+    ("a.txt", "text".encode("utf-16-le"), "not UTF-8"),
+    ("a.html", b"<script>app()</script>", "no text"),
+    ("a.docx", word([]), "no text"),
+    ("a.docx", FILES["manual.docx"][:3000], "damaged"),
+    ("a.docx", zipped(other="x"), "not a Word document"),
+    ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(99), "encrypted or in the old"),
+    ("a.pdf", FILES["manual.pdf"][:500], "damaged"),
+    ("a.jsonl", b'{"text": "a"}\n{"text"', "line 2: not valid JSON"),
+    ("a.jsonl", b'{"text": "a"}\n{"body": "b"}', "line 2: record needs 'text'"),
+]
+
+
+@pytest.mark.parametrize(("name", "data", "cause"), BAD, ids=[case[2] for case in BAD])
+def test_a_bad_file_gets_its_name_and_the_cause(name, data, cause):
+    with pytest.raises(InputError, match=f"^{name}.*{cause}"):
+        extract(name, data)
+
+
+@pytest.mark.parametrize("encoding", ["gb1803", "hex", "\0"])
+def test_unknown_encoding(encoding):
+    with pytest.raises(InputError, match="unknown encoding"):
+        extract("a.txt", b"a", encoding)
+
+
+def test_limits_admit_their_own_value_and_no_more():
+    assert text_of("a.txt", b"abc", limits=Limits(size=3)) == "abc"
+    with pytest.raises(InputError, match="size limit of 3"):
+        extract("a.txt", b"abcd", limits=Limits(size=3))
+    data = FILES["manual.docx"]
+    size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+    assert extract("a.docx", data, limits=Limits(unpacked_size=size))
+    with pytest.raises(InputError, match="unpacked size"):
+        extract("a.docx", data, limits=Limits(unpacked_size=size - 1))
+
+
+@given(st.sampled_from(sorted(FILES)), st.floats(0, 1), st.binary(max_size=8), st.integers(0, 40))
+def test_a_damaged_file_is_read_or_refused_by_name(name, where, added, removed):
+    at = int(where * len(FILES[name]))
+    try:
+        assert text_of(name, FILES[name][:at] + added + FILES[name][at + removed :]).strip()
+    except InputError as error:
+        assert str(error).startswith(name)
+
+
+def test_asking_imports_no_library_that_it_does_not_use():
+    code = (
+        "import sys, serve.commands.ask, dureader.files as files; files.extract('a.txt', b'a');"
+        "print(*{'bm25s', 'docx', 'lxml', 'markdown_it', 'pypdfium2'} & set(sys.modules), end='.')"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"."

@@ -1,0 +1,127 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import fields, replace
+
+import pytest
+from click.testing import CliRunner
+
+from dureader import Answer, Result
+from serve.cli import main
+from serve.commands.ask import describe
+
+TEXTS = {"a.txt": "冰箱应当远离热源。", "sub/b.txt": "😀咖啡机的保修期为两年。人为损坏除外。"}
+QUESTION = "咖啡机的保修期是多久？"
+
+
+@pytest.fixture(autouse=True)
+def docs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs" / "sub").mkdir(parents=True)
+    for name, text in TEXTS.items():
+        (tmp_path / "docs" / name).write_text(text, encoding="utf-8")
+    (tmp_path / "docs" / "old.txt").write_text(TEXTS["sub/b.txt"], encoding="gb18030")
+    return tmp_path / "docs"
+
+
+def run(*arguments, code=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def test_index_then_search():
+    built = run("index", "docs", "--out", "index")
+    assert "2 read, 0 unchanged, 0 removed, 1 skipped" in built.stdout
+    assert "Skipped old.txt: not UTF-8" in built.stderr
+    [hit] = json.loads(run("search", QUESTION, "--index", "index", "--json").stdout)
+    assert (hit["id"], hit["title"]) == ("sub/b.txt", "b")
+    assert run("search", QUESTION, "--index", "index").stdout.split() == [
+        f"{hit['score']:.2f}",
+        "sub/b.txt",
+    ]
+    assert run("search", "电视", "--index", "index", "--json").stdout == "[]\n"
+
+
+@pytest.mark.parametrize("where", [["docs"], ["--index", "index"]])
+def test_ask_prints_the_result_s_fields(tiny_export, where):
+    run("index", "docs", "--out", "index")
+    asked = run("ask", QUESTION, *where, "--model", tiny_export, "--json", "--top-k", 9)
+    result = json.loads(asked.stdout)
+    assert list(result) == [field.name for field in fields(Result)]
+    assert result["answers"]
+    for answer in result["answers"]:
+        assert list(answer) == [field.name for field in fields(Answer)]
+        assert answer["text"] == TEXTS[answer["id"]][answer["start"] : answer["end"]]
+        if where == ["docs"]:
+            assert answer["id"] == list(TEXTS)[answer["document"]]
+    assert ("Skipped old.txt" in asked.stderr) == (where == ["docs"])
+
+
+def test_a_named_file_must_be_readable_and_encoding_makes_it_so(tiny_export):
+    def answers(*arguments):
+        output = run("ask", QUESTION, *arguments, "--model", tiny_export, "--json").stdout
+        return [answer["text"] for answer in json.loads(output)["answers"]]
+
+    assert "--encoding" in run("ask", QUESTION, "docs/a.txt", "docs/old.txt", code=1).stderr
+    assert answers("docs/old.txt", "--encoding", "GB18030") == answers("docs/sub/b.txt") != []
+
+
+def test_an_empty_file_gives_no_answer(tiny_export, docs):
+    (docs / "empty.txt").touch()
+    asked = run("ask", QUESTION, "docs/empty.txt", "--model", tiny_export)
+    assert asked.stdout == "The documents do not answer this question.\n"
+    assert "empty.txt: the file is empty" in asked.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["ask", QUESTION], "either files"),
+        (["ask", QUESTION, "docs", "--index", "docs"], "either files"),
+        (["ask", " ", "docs"], "question is empty"),
+        (["ask", QUESTION, "typo.txt"], "typo.txt: no such file"),
+        (["ask", QUESTION, "docs", "--encoding", "gb"], "unknown encoding"),
+        (["search", QUESTION, "--index", "docs"], "holds no dureader index"),
+        (["index", "docs", "--out", "docs"], "not an index"),
+    ],
+)
+def test_a_mistake_gets_one_message(arguments, cause):
+    [message] = run(*arguments, code=1).stderr.splitlines()
+    assert cause in message
+
+
+def test_chinese_arguments_and_names_work_in_an_ascii_locale(docs):
+    (docs / "sub" / "b.txt").rename(docs / "说明.txt")
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    start = [sys.executable, "-c", "from serve.cli import main; main()"]
+    build = ["index", "docs", "--out", "index", "--retriever", "tfidf"]
+    subprocess.run([*start, *build], env=env, check=True)
+    output = subprocess.check_output([*start, "search", QUESTION, "--index", "index"], env=env)
+    assert output.decode().split()[1:] == ["说明.txt"]
+
+
+BEST = Answer("<b>可以</b>", 0.8, 0, 0, 9, "", "可以", "手册.pdf", "手册", 3)
+OTHER = replace(BEST, display_text="也许", score=0.1, id="a.html", title="常见\x1b问题", page=None)
+
+
+def test_people_see_the_answer_first_then_verdict_entities_source_and_confidence():
+    assert describe(Result([BEST, OTHER], "Yes", 0.1, ("甲", "乙"))).splitlines() == [
+        "可以",
+        "",
+        "Verdict:    Yes",
+        "Entities:   甲、乙",
+        "Source:     手册.pdf, page 3",
+        "Confidence: 80%",
+        "",
+        "Other candidates:",
+        "  也许",
+        "    a.html (常见 问题) (10%)",
+    ]
+
+
+def test_abstaining_is_said_first_and_gives_no_verdict():
+    text = describe(Result([BEST], "Yes", 0.9))
+    assert text.startswith("The documents do not answer this question. (90% likely)")
+    assert "Verdict" not in text
