@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -47,9 +48,15 @@ def _not_blank(question: str) -> str:
 
 def _string_or_integer(value: Any) -> Any:
     """One message, where a union would give one for each of its members."""
+    value = _whole(value)
     if value is not None and type(value) not in (str, int):
         raise PydanticCustomError("id_type", "must be a string or an integer")
     return value
+
+
+def _whole(value: Any) -> Any:
+    """JSON has one kind of number, and some programs write 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _as_object(value: Any) -> Any:
@@ -71,7 +78,7 @@ class Document(BaseModel):
     id: Annotated[
         str | int | None, BeforeValidator(_string_or_integer), *_text(limits.NAME_CHARACTERS)
     ] = None
-    page: int | None = None
+    page: Annotated[int | None, BeforeValidator(_whole)] = None
 
     @model_validator(mode="after")
     def _has_text(self) -> "Document":
@@ -103,7 +110,11 @@ def document_list(model: type[Document]) -> Any:
 
 
 Documents = document_list(Document)
-TopK = Annotated[int, Field(ge=1, le=limits.ANSWERS, description="The most answers to return.")]
+TopK = Annotated[
+    int,
+    Field(ge=1, le=limits.ANSWERS, description="The most answers to return."),
+    BeforeValidator(_whole),
+]
 
 
 class Query(BaseModel):
@@ -123,7 +134,7 @@ class AnswerRequest(Query):
 
 
 def _within_batch_total(queries: list[Query]) -> list[Query]:
-    _check_total(document for query in queries for document in query.documents or ())
+    _check_total(chain.from_iterable(query.documents or () for query in queries))
     return queries
 
 

@@ -119,6 +119,12 @@ def test_a_body_as_editors_save_it(site, encoding):
     assert reply.json == site.call("/api/answer", REQUEST).json
 
 
+def test_whole_numbers_may_have_a_point(site):
+    document = {"text": "滤芯半年一换。", "id": 7.0, "page": 3.0}
+    reply = site.call("/api/answer", REQUEST | {"documents": [document], "top_k": 1.0})
+    assert [repr((one["id"], one["page"])) for one in reply.json["answers"]] == ["(7, 3)"]
+
+
 def test_half_a_surrogate_pair_keeps_offsets(site):
     text = "\ude00滤芯每六个月\ud83d更换。"
     document = {"text": text, "title": "\ud83d", "id": "\ud83d"}

@@ -18,10 +18,12 @@ export function setUpAsking(setup) {
   const showOrigin = setUpTabs(byId("origins"));
 
   function submit() {
-    const request = { question: question.value, top_k: TOP_K };
-    if (byId("index").hidden) request.documents = currentDocuments();
+    let request;
     run(
+      // A retry runs this again, and so sends what the page holds by then.
       (signal) => {
+        request = { question: question.value, top_k: TOP_K };
+        if (byId("index").hidden) request.documents = currentDocuments();
         if (!request.question.trim()) throw new Problem("needQuestion");
         if (request.documents?.length === 0) throw new Problem("needDocuments");
         return ask(request, signal);

@@ -7,7 +7,7 @@ import { documentName, showSource } from "./source.js";
 import { setUpTabs } from "./tabs.js";
 import { percent } from "./text.js";
 
-const HEADLINE_CHARACTERS = 30;
+const HEADLINE_CHARACTERS = 20;
 let reply = null;
 let chosen = null; // A position in `reply.answers`, or null while the page abstains.
 
