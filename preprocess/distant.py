@@ -25,6 +25,7 @@ from dureader.storage import atomic_file
 from dureader.text.clean import fold
 
 DROP_REASONS = {
+    "no_question": "the question is empty",
     "no_answer": "has no answer",
     "nothing_retrieved": "shares no word with the index",
     "answer_not_found": "the answer is in none of the retrieved texts",
@@ -66,8 +67,8 @@ def _parse_pair(entry: Entry) -> dict[str, Any]:
     fields = entry.fields()
     try:
         question = fields.get("question")
-        if not isinstance(question, str) or not question.strip():
-            raise InputError("'question' must be a string that is not empty")
+        if not isinstance(question, str):
+            raise InputError("'question' must be a string")
         if "answers" not in fields and "answer" not in fields:
             raise InputError("the field 'answers' is missing")
         answers = parse_answers(fields.get("answers", fields.get("answer")))
@@ -83,6 +84,8 @@ def _parse_pair(entry: Entry) -> dict[str, Any]:
 
 
 def _label(pair: dict[str, Any], index: Index, top_k: int) -> dict[str, Any]:
+    if not pair["question"].strip():
+        raise _Dropped("no_question")
     if not pair["answers"]:
         raise _Dropped("no_answer")
     documents = index.retrieve(pair["question"], top_k)

@@ -34,7 +34,8 @@ class Postings:
     def of(cls, texts: Iterable[str], retriever: str) -> "Postings":
         check_retriever(retriever)
         vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
-        rows = [list(map(vocabulary.__getitem__, words(text))) for text in texts]
+        # Tuples, which the garbage collector stops visiting.
+        rows = [tuple(map(vocabulary.__getitem__, words(text))) for text in texts]
         weigh = _bm25 if retriever == "bm25" and vocabulary else _tfidf
         terms, bounds, passages, weights = weigh(rows, hashes(list(vocabulary)))
         order = terms.argsort()
@@ -62,16 +63,17 @@ def check_retriever(retriever: str) -> None:
         raise InputError(f"unknown retriever {retriever!r}; use {' or '.join(RETRIEVERS)}")
 
 
-def _bm25(rows: list[list[int]], keys: np.ndarray) -> tuple[np.ndarray, ...]:
+def _bm25(rows: list[tuple[int, ...]], keys: np.ndarray) -> tuple[np.ndarray, ...]:
     import bm25s  # It loads Numba and SciPy where it finds them, which a search must not wait for.
 
-    matrix = bm25s.BM25().build_index_from_ids(list(range(len(keys))), rows, show_progress=False)
+    weigher = bm25s.BM25(csc_backend="auto")
+    matrix = weigher.build_index_from_ids(list(range(len(keys))), rows, show_progress=False)
     return keys, matrix["indptr"], matrix["indices"].astype(np.int32), matrix["data"]
 
 
-def _tfidf(rows: list[list[int]], keys: np.ndarray) -> tuple[np.ndarray, ...]:
+def _tfidf(rows: list[tuple[int, ...]], keys: np.ndarray) -> tuple[np.ndarray, ...]:
     shift = np.uint64(32)
-    cells = [_bins(keys[row]) << shift | np.uint64(n) for n, row in enumerate(rows) if row]
+    cells = [_bins(keys.take(row)) << shift | np.uint64(n) for n, row in enumerate(rows) if row]
     pairs, counts = np.unique(np.concatenate([np.empty(0, np.uint64), *cells]), return_counts=True)
     terms, frequencies = np.unique(pairs >> shift, return_counts=True)
     idf = np.log1p((len(rows) - frequencies + 0.5) / (frequencies + 0.5)).astype(np.float32)

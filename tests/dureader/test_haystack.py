@@ -1,4 +1,7 @@
+import ast
 import os
+import re
+from pathlib import Path
 
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"  # Haystack reads it once, on import.
 
@@ -53,3 +56,15 @@ def test_documents_without_text_keep_the_others_in_place(tiny_export):
     assert component.run(QUESTION, [])["answers"] == []
     [answer] = component.run(QUESTION, [Document(), DOCUMENTS[0]], top_k=1)["answers"]
     assert answer.document is DOCUMENTS[0]
+
+
+def test_the_examples_in_the_docs_run(tiny_export, monkeypatch, capsys):
+    reader = Reader.load(tiny_export)
+    monkeypatch.setattr(Reader, "load", lambda *arguments, **options: reader)
+    page = (Path(__file__).parents[2] / "docs" / "ecosystem.md").read_text(encoding="utf-8")
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, {})
+    from_haystack, from_function = capsys.readouterr().out.splitlines()
+    assert from_haystack.split()[0] in "整机的保修期为两年。"
+    answer = ast.literal_eval(from_function)
+    assert "整机的保修期为两年。"[answer["start"] : answer["end"]] == answer["answer"] != ""

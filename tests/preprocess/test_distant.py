@@ -17,6 +17,7 @@ TEXTS = [
 ]
 KEPT = {"question": "咖啡机保修几个月？", "answers": ["１２"]}
 DROPPED = {
+    "no_question": {"question": "", "answers": ["两年"]},
     "no_answer": {"question": "咖啡机多重？", "answers": [" "]},
     "nothing_retrieved": {"question": "冰箱？", "answers": ["两年"]},
     "answer_not_found": {"question": "咖啡机哪年上市？", "answer": "201"},
@@ -49,10 +50,10 @@ def test_the_command_counts_every_drop_by_reason(folder):
     arguments = [pairs_file(folder, *DROPPED.values(), KEPT), "--index", folder / "index"]
     result = CliRunner().invoke(main, ["supervise", *map(str, arguments), "-o", f"{folder}/out"])
     assert result.exit_code == 0, result.output
-    assert "kept 1 of 6" in result.stderr
+    assert "kept 1 of 7" in result.stderr
     for reason in DROPPED:
         assert f"Dropped 1 ({reason})" in result.stderr
-    assert [question.id for question in read_questions(folder / "out")] == [6]
+    assert [question.id for question in read_questions(folder / "out")] == [7]
 
 
 @pytest.mark.parametrize(
