@@ -77,7 +77,7 @@ def test_an_example_shows_the_answer_first_with_its_confidence(visit, start_site
         assert shown == pytest.approx(100 * reply["answers"][0]["score"], abs=0.5)
         verdict = {"Yes": "是", "No": "否", "Depends": "视情况而定"}[reply["yesno"]]
         expect(page.locator(".verdict")).to_have_text(verdict)
-        assert page.inner_text("#source mark") == reply["answers"][0]["text"]
+        assert page.text_content("#source mark") == reply["answers"][0]["text"]
 
 
 def test_off_topic_documents_get_a_plain_statement(visit, start_site):
