@@ -25,3 +25,40 @@ def pytest_sessionfinish(session):
     if os.environ.get("CI") and reporter.stats.get("skipped"):
         reporter.write_line("\nTests were skipped, which fails in CI.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+TINY = [
+    "model.hidden_size=8",
+    "model.encoder_layers=1",
+    "model.highway_layers=1",
+    "vectors.method=random",
+    "vectors.size=16",
+    "train.epochs=2",
+    "train.threads=1",
+]
+
+
+@pytest.fixture(scope="session")
+def tiny_settings():
+    """`--set` values that shrink the paper's model to one that trains in seconds."""
+    return list(TINY)
+
+
+@pytest.fixture(scope="session")
+def tiny_run(tmp_path_factory):
+    """The folder of a tiny real run on the bundled sample."""
+    from model.training.run import train
+    from preprocess.options import resolve_config
+
+    out = tmp_path_factory.mktemp("runs") / "tiny"
+    train(resolve_config("dureader", None, TINY), out)
+    return out
+
+
+@pytest.fixture(scope="session")
+def tiny_export(tiny_run, tmp_path_factory):
+    from model.export.convert import export
+
+    out = tmp_path_factory.mktemp("exports") / "tiny"
+    export(tiny_run, out)
+    return out

@@ -1,0 +1,60 @@
+"""The CPU set-up that Paddle needs to run at full speed, and helpers for worker processes."""
+
+import ctypes
+import multiprocessing
+import os
+import platform
+import threading
+import warnings
+from pathlib import Path
+
+_USER_THREADS = os.environ.get("OMP_NUM_THREADS", "")  # Importing Paddle sets it to 1.
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def default_threads(processes: int = 1) -> int:
+    return int(_USER_THREADS) if _USER_THREADS.isdigit() else max(1, cores() // processes)
+
+
+def mkl_cpu_type(cpuinfo: str) -> str | None:
+    """The kernels to force. Paddle's MKL otherwise takes generic ones on AMD, 4 times slower."""
+    facts = set(cpuinfo.split())
+    if "AuthenticAMD" not in facts:
+        return None
+    if {"avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512cd"} <= facts:
+        return "7"
+    return "5" if {"avx2", "fma"} <= facts else None
+
+
+def before_paddle() -> None:
+    """Call before importing Paddle. A value that the user has set stands."""
+    cpuinfo = Path("/proc/cpuinfo")
+    if cpuinfo.exists() and (kernels := mkl_cpu_type(cpuinfo.read_text(encoding="utf-8"))):
+        os.environ.setdefault("MKL_DEBUG_CPU_TYPE", kernels)
+    os.environ.setdefault("GLOG_minloglevel", "2")
+    warnings.filterwarnings("ignore", message="No ccache found")
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning each large tensor to the system and faulting it in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def exit_with_parent() -> None:
+    """In a worker process: do not outlive a parent that was killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,52 @@
+"""Prediction lines in DuReader's submission format."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from dureader.records import Question, Result
+from dureader.verdict import question_type
+
+if TYPE_CHECKING:
+    from dureader.reader import Reader
+
+_BATCH = 32
+# Search pages reach DuReader with ASCII punctuation, while its references use the Chinese forms.
+# The mark stays as it is between Latin letters or digits, as in 1,000, 8:30 and http://.
+_ASCII_MARK = re.compile(r"(?<![!-~])[,:;?!]|[,:;?!](?! ?[!-~])")
+
+
+def predict(reader: "Reader", questions: Iterable[Question]) -> Iterator[tuple[Question, Result]]:
+    """Answer a stream in batches. The reader gets each question's text and documents, no more."""
+    stream = iter(questions)
+    while batch := list(islice(stream, _BATCH)):
+        results = reader.answer_batch([(one.text, one.documents) for one in batch], top_k=1)
+        yield from zip(batch, results, strict=True)
+
+
+def punctuated(display_text: str) -> str:
+    """An answer, punctuated as DuReader's references are."""
+    return _ASCII_MARK.sub(lambda mark: chr(ord(mark.group()) + 0xFEE0), display_text)
+
+
+def submitted_text(question: Question, display_text: str) -> str:
+    return display_text if question.squad else punctuated(display_text)
+
+
+def best_text(question: Question, result: Result) -> str:
+    return submitted_text(question, result.answers[0].display_text) if result.answers else ""
+
+
+def prediction_line(
+    question: Question, text: str, yesno: str | None = None, entities: Sequence[str] = ()
+) -> str:
+    record = {
+        "question_id": question.id,
+        "question_type": question.type or question_type(question.text),
+        "answers": [text],
+        "yesno_answers": [yesno] if yesno else [],
+        "entity_answers": [list(entities)],
+    }
+    return json.dumps(record, ensure_ascii=False) + "\n"

@@ -1,0 +1,1 @@
+"""From a Paddle graph to ONNX."""

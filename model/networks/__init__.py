@@ -1,0 +1,40 @@
+"""The networks by the name that a config gives them."""
+
+from dataclasses import asdict
+from typing import Any
+
+from dureader.errors import InputError
+from dureader.reading.settings import Settings
+from model.networks.base import Network, Sizes
+from model.networks.hierarchical import Hierarchical
+from preprocess.config import Config
+
+NETWORKS: dict[str, type[Network]] = {
+    "hierarchical": Hierarchical,
+}
+
+
+def network_class(config: Config) -> type[Network]:
+    name = str(config.model.get("name", "hierarchical"))
+    if name not in NETWORKS:
+        raise InputError(
+            f"{config.origin('model.name')}: model.name is {name!r}; "
+            f"use one of {', '.join(NETWORKS)}"
+        )
+    return NETWORKS[name]
+
+
+def network_settings(config: Config) -> Settings:
+    values = {key: value for key, value in config.model.items() if key != "name"}
+    return config.check(network_class(config).schema, values, "model")
+
+
+def describe_network(network: Network) -> dict[str, Any]:
+    name = next(name for name, kind in NETWORKS.items() if type(network) is kind)
+    settings = network.settings.model_dump(mode="json")
+    return {"name": name, "settings": settings, "sizes": asdict(network.sizes)}
+
+
+def build_network(description: dict[str, Any]) -> Network:
+    kind = NETWORKS[description["name"]]
+    return kind(kind.schema(**description["settings"]), Sizes(**description["sizes"]))

@@ -1,0 +1,1 @@
+"""Training span readers: their loss and their task."""

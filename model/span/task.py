@@ -1,0 +1,111 @@
+"""Ties a span network to its data: the loss, validation through `Reader`, and saving."""
+
+from collections.abc import Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+from paddle import Tensor
+from tqdm import tqdm
+
+from dureader.data.predictions import best_text, predict
+from dureader.data.questions import read_questions
+from dureader.errors import InputError
+from dureader.reader import Reader
+from dureader.reading.features import feature_width
+from dureader.reading.inputs import Batch
+from dureader.reading.runtime import Runtime
+from dureader.reading.saved import ModelInfo
+from dureader.reading.vocabulary import Vocabulary
+from dureader.scoring import score_answers
+from model.networks import describe_network, network_class, network_settings
+from model.networks.base import Sizes, SpanNetwork
+from model.saving import load_network, save_graph, save_weights
+from model.span.loss import log_probabilities, span_loss
+from model.training.parallel import Group
+from model.training.plan import passes
+from model.training.start import starting_model
+from preprocess.config import Config
+from preprocess.pipeline import describe_report, prepare
+from preprocess.store import Store
+from preprocess.vectors.tables import initial_tables
+
+
+class SpanTask:
+    def __init__(self, config: Config, out: Path) -> None:
+        self._config, self._name = config, out.resolve().name
+        start = starting_model(config)
+        self._cache = prepare(config, out, Vocabulary.load(start) if start else None)
+        self._train = Store(self._cache / "train")
+        self._vocabulary = Vocabulary.load(self._cache)
+        self.notes = list(describe_report(self._cache))
+        if not len(self._train):
+            raise InputError(f"There is nothing to train on. {self.notes[0]}")
+        self.sizes, self.data_key = self._train.sizes, self._cache.name
+        self.network: SpanNetwork = load_network(start) if start else self._new_network()
+
+    def loss(self, indices: Sequence[int]) -> Tensor:
+        return self._loss(self._train, indices)
+
+    def validate(self, group: Group) -> dict[str, float]:
+        """Every dev question with a reference is scored; the loss is over those with a label."""
+        if not self._config.data.dev:
+            return {}
+        dev = Store(self._cache / "dev")
+        own = np.arange(group.rank, len(dev), group.size)
+        limit = self._config.train.words_per_pass
+        loss = sum(float(self._loss(dev, part)) for part in passes(own, dev.sizes, limit))
+        questions = chain.from_iterable(map(read_questions, self._config.data.dev))
+        share = islice(questions, group.rank, None, group.size)
+        answered = [
+            (best_text(question, result), question.answers, question.squad)
+            for question, result in tqdm(
+                predict(self.reader(), share), "Scoring", leave=False, disable=group.rank or None
+            )
+        ]
+        losses, shares = zip(*group.gather((loss, answered)), strict=True)
+        texts, references, squad = zip(*chain.from_iterable(shares), strict=True)
+        if not any(references):
+            return {}
+        scores = score_answers(texts, references, all(squad))
+        return {"dev_loss": sum(losses) / max(len(dev), 1), **scores}
+
+    def reader(self) -> Reader:
+        """The live network behind the code that serves."""
+
+        def graph(batch: Batch) -> list[np.ndarray]:
+            return [output.numpy() for output in self.network.run(batch)]
+
+        return Reader(self._info(), self._vocabulary, Runtime(graph, self.network.whole_questions))
+
+    def save(self, folder: Path) -> None:
+        self._info().save(folder)
+        self._vocabulary.save(folder)
+        save_weights(self.network, folder)
+        save_graph(self.network, folder)
+
+    def _info(self) -> ModelInfo:
+        description = describe_network(self.network)
+        return ModelInfo(
+            self._name, self._config.reading, description, self.network.whole_questions
+        )
+
+    def _loss(self, store: Store, indices: Sequence[int]) -> Tensor:
+        examples = [store.example(i) for i in indices]
+        start, end = log_probabilities(self.network, examples, self._config.reading.null_answer)
+        labels = [store.labels(i) for i in indices]
+        return span_loss(start, end, examples, labels, self._config.train)
+
+    def _new_network(self) -> SpanNetwork:
+        config = self._config
+        words, characters = initial_tables(self._cache, self._vocabulary, config.vectors)
+        sizes = Sizes(
+            words=len(words),
+            word_size=words.shape[1],
+            characters=len(characters) if self._vocabulary.characters else 0,
+            character_size=characters.shape[1],
+            features=feature_width(config.reading.features),
+        )
+        network = network_class(config)(network_settings(config), sizes)
+        network.initialise(words, characters)
+        return network

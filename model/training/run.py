@@ -1,0 +1,117 @@
+"""A run: its folder, its device and its processes."""
+
+import logging
+import shutil
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import paddle
+from filelock import FileLock, Timeout
+
+from dureader.console import notice
+from dureader.cpu import default_threads, keep_freed_memory
+from dureader.errors import InputError
+from dureader.storage import write_text
+from model.networks import network_settings
+from model.networks.layers import seed_everything
+from model.span.task import SpanTask
+from model.training.checkpoint import CHECKPOINT
+from model.training.loop import Task, Trainer
+from model.training.parallel import Group, join, launched, local_group
+from model.training.start import inherit
+from preprocess.config import Config, load_config
+
+CONFIG = "config.yaml"
+# What may differ when a run is resumed. The data may have moved; its content is checked later.
+_FREE_SETTINGS = {
+    "data": {"train", "dev", "cache"},
+    "train": {
+        *("epochs", "device", "mixed_precision", "processes", "threads"),
+        *("words_per_pass", "checkpoint_minutes"),
+    },
+}
+
+
+def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any]]:
+    """Prepare if needed, train, and return each epoch's metrics: none on ranks other than 0."""
+    config = resolved(config)
+    gpu = _wants_gpu(config)
+    group = join(gpu) if launched() else None
+    if group and group.rank > 0:
+        _follow(config, out, group)
+        return []
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(out / ".lock", blocking=False).acquire()
+    except Timeout as error:
+        raise InputError(f"Another process is training in {out}") from error
+    with lock:
+        _claim(config, out, resume)
+        task = _open_task(config, out, group.size if group else config.train.processes)
+        for line in task.notes:
+            notice(line)
+        if group:
+            return _lead(task, config, out, group)
+        with local_group(config.train.processes, gpu, partial(_follow, config, out)) as group:
+            return _lead(task, config, out, group)
+
+
+def resolved(config: Config) -> Config:
+    """The config with all that a starting model fixes, and every default of its network."""
+    config = inherit(config)
+    settings = network_settings(config).model_dump(mode="json")
+    name = config.model.get("name", "hierarchical")
+    return config.model_copy(update={"model": {"name": name, **settings}})
+
+
+def _lead(task: Task, config: Config, out: Path, group: Group) -> list[dict[str, Any]]:
+    trainer = Trainer(task, config.train, out, group)
+    write_text(out / CONFIG, config.to_yaml())
+    group.gather("The data is prepared.")
+    return trainer.fit()
+
+
+def _follow(config: Config, out: Path, group: Group | None = None) -> None:
+    group = group or join(_wants_gpu(config))
+    group.gather("Waiting for the data.")
+    Trainer(_open_task(config, out, group.size), config.train, out, group).fit()
+
+
+def _open_task(config: Config, out: Path, processes: int) -> Task:
+    logging.getLogger().setLevel(logging.WARNING)  # Paddle lowers it, and gensim then chatters.
+    keep_freed_memory()
+    paddle.base.core.set_num_threads(config.train.threads or default_threads(processes))
+    paddle.set_device("gpu" if _wants_gpu(config) else "cpu")
+    seed_everything(config.train.seed)
+    return SpanTask(config, out)
+
+
+def _wants_gpu(config: Config) -> bool:
+    gpus = paddle.device.cuda.device_count() if paddle.is_compiled_with_cuda() else 0
+    gpu = config.train.device == "gpu" or (config.train.device == "auto" and gpus > 0)
+    if gpu and gpus < config.train.processes:
+        raise InputError(
+            f"train.device is {config.train.device} and train.processes is "
+            f"{config.train.processes}, but Paddle sees {gpus} GPUs. Set train.device=cpu, "
+            "or see docs/scaling.md for the GPU build."
+        )
+    return gpu
+
+
+def _claim(config: Config, out: Path, resume: bool) -> None:
+    """Refuse to overwrite a run or to resume it with other settings; sweep up after a kill."""
+    if not resume and any((out / name).exists() for name in (CHECKPOINT, "best", "last")):
+        raise InputError(f"{out} already holds a run. Add --resume, or choose another --out.")
+    if (out / CHECKPOINT).exists():
+        before = resolved(load_config(out / CONFIG)).model_dump(mode="json")
+        for section, values in config.model_dump(mode="json").items():
+            for key, value in values.items():
+                was = before[section].get(key)
+                if value != was and key not in _FREE_SETTINGS.get(section, ()):
+                    raise InputError(
+                        f"{out} was started with {section}.{key}={was}, not {value}. "
+                        f"To resume it as it was, give --config {out / CONFIG}."
+                    )
+    for scrap in out.glob(".*.partial"):
+        shutil.rmtree(scrap) if scrap.is_dir() else scrap.unlink()

@@ -1,0 +1,20 @@
+"""`train.init`: starting from a saved model."""
+
+from pathlib import Path
+
+from dureader.reading.saved import ModelInfo, model_folder
+from preprocess.config import Config
+
+
+def starting_model(config: Config) -> Path | None:
+    init = config.train.init
+    return None if init is None else model_folder(None if init == "builtin" else init)
+
+
+def inherit(config: Config) -> Config:
+    """A saved model fixes its own network and reading, whatever the config says of them."""
+    if (folder := starting_model(config)) is None:
+        return config
+    info = ModelInfo.load(folder)
+    model = {"name": info.network["name"], **info.network["settings"]}
+    return config.model_copy(update={"reading": info.reading, "model": model})

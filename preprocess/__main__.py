@@ -1,0 +1,29 @@
+"""`python -m preprocess`, also `dureader prepare`."""
+
+from pathlib import Path
+
+import click
+
+from dureader.console import Command
+from dureader.errors import needs_extra
+
+with needs_extra("train", "Preparing data"):
+    from preprocess.options import config_options, resolve_config
+    from preprocess.pipeline import describe_report, prepare
+    from preprocess.vectors.tables import word_vectors
+
+
+@click.command("prepare", cls=Command)
+@config_options
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+def command(source: str, data: Path | None, overrides: tuple[str, ...], out: Path) -> None:
+    """Label the data and train word vectors. Training with the same --out reuses them."""
+    config = resolve_config(source, data, overrides)
+    cache = prepare(config, out)
+    word_vectors(cache, config.vectors)
+    for line in describe_report(cache):
+        click.echo(line)
+
+
+if __name__ == "__main__":
+    command()

@@ -1,0 +1,1 @@
+"""Locating reference answers in documents."""

@@ -1,0 +1,69 @@
+"""Labels a question: one span for each reference, in whole documents or in chosen passages."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dureader.reading.material import Material
+from dureader.reading.passages import Passage
+from dureader.records import Question
+from dureader.scoring import rouge_l
+from dureader.text.segment import Segmenter, segment
+from preprocess.config import LabelSettings
+from preprocess.labels.paper import PaperLocator
+from preprocess.labels.rouge import RougeLocator
+
+
+class Label(NamedTuple):
+    """Words of one passage, and their ROUGE-L against all the references."""
+
+    passage: int
+    token_start: int
+    token_end: int
+    quality: float
+
+
+def whole_documents(material: Material) -> list[Passage]:
+    return [Passage(d, 0, len(words)) for d, words in enumerate(material.documents)]
+
+
+def locate(
+    question: Question,
+    material: Material,
+    passages: Sequence[Passage],
+    settings: LabelSettings,
+    segmenter: Segmenter,
+) -> list[Label]:
+    """Distinct labels, best first."""
+    texts = [material.documents[d].words[start:end] for d, start, end in passages]
+    answers = question.answers or [
+        question.documents[d].text[start:end] for d, start, end in question.answer_offsets
+    ]
+    references = [segment(answer, segmenter).words for answer in dict.fromkeys(answers)]
+    if question.answer_offsets:
+        spans = list(_given(question, material, passages))
+    else:
+        paper = settings.locator == "paper"
+        locator = PaperLocator(texts, settings.max_gap) if paper else RougeLocator(texts)
+        spans = [span for words in references if words for span in locator.locate(words)]
+    joined = ["".join(words) for words in references]
+    labels = [
+        Label(p, start, end, rouge_l("".join(texts[p][start:end]), joined))
+        for p, start, end in dict.fromkeys(spans)
+    ]
+    return sorted(labels, key=lambda label: -label.quality)
+
+
+def _given(
+    question: Question, material: Material, passages: Sequence[Passage]
+) -> Iterator[tuple[int, int, int]]:
+    """The file's own offsets, widened to whole words and cut to each passage that they touch."""
+    for document, char_start, char_end in question.answer_offsets:
+        words = material.documents[document]
+        start = int(np.searchsorted(words.ends, char_start, side="right"))
+        end = int(np.searchsorted(words.starts, char_end, side="left"))
+        for p, passage in enumerate(passages):
+            first, last = max(start, passage.token_start), min(end, passage.token_end)
+            if passage.document == document and first < last:
+                yield p, first - passage.token_start, last - passage.token_start

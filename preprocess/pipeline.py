@@ -1,0 +1,151 @@
+"""Preparation: raw files to a cache that is keyed by the data and the settings."""
+
+import hashlib
+import json
+import shutil
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from dureader.cpu import cores, exit_with_parent
+from dureader.data.entries import read_entries
+from dureader.errors import InputError
+from dureader.reading.vocabulary import RESERVED, Vocabulary
+from dureader.storage import atomic_file, atomic_folder, read_json, write_json
+from preprocess.config import Config
+from preprocess.shards import END_OF_TEXT, Shard, write_shard
+from preprocess.store import write_store
+from preprocess.vectors.characters import pretrained_characters
+
+_CACHE_VERSION = 1
+_SHARD_QUESTIONS = 50
+_MAX_COUNTED_WORDS = 4_000_000
+_MAX_CHARACTERS = 2**16 - RESERVED
+
+
+def prepare(config: Config, out: Path, vocabulary: Vocabulary | None = None) -> Path:
+    """Write labels and report.json to `out`, and return the cache's folder.
+
+    `vocabulary` is that of a model being fine-tuned; otherwise the training data makes one.
+    """
+    splits = {"train": config.data.train, "dev": config.data.dev}
+    splits = {name: files for name, files in splits.items() if files}
+    cache = (config.data.cache or out / "cache") / _key(config, splits, vocabulary)
+    work = cache.with_name(f"{cache.name}.shards")
+    if not cache.exists():
+        shards = {name: _shard(files, config, work / name) for name, files in splits.items()}
+        vocabulary = vocabulary or _build_vocabulary(shards["train"], config)
+        with atomic_folder(cache) as folder:
+            vocabulary.save(folder)
+            report = {}
+            for name, files in shards.items():
+                write_store(map(Shard.load, files), vocabulary, folder / name)
+                report[name] = _summarise(files, folder / f"labels.{name}.jsonl")
+            write_json(folder / "report.json", report)
+    shutil.rmtree(work, ignore_errors=True)
+    for file in (*cache.glob("labels.*.jsonl"), cache / "report.json"):
+        with atomic_file(out / file.name) as scratch:
+            shutil.copyfile(file, scratch)
+    return cache
+
+
+def describe_report(cache: Path) -> Iterator[str]:
+    for split, counts in read_json(cache / "report.json").items():
+        dropped = ", ".join(f"{count} {reason}" for reason, count in counts["dropped"].items())
+        kept = f"{split}: {counts['kept']} of {counts['questions']} questions labelled"
+        yield kept + (f" (dropped: {dropped})" if dropped else "")
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _key(config: Config, splits: dict[str, list[Path]], vocabulary: Vocabulary | None) -> str:
+    vectors = config.vectors
+    return digest(
+        [
+            _CACHE_VERSION,
+            {name: [file_digest(file) for file in files] for name, files in splits.items()},
+            config.reading.model_dump(),
+            config.labels.model_dump(),
+            [vocabulary.words, vocabulary.characters]
+            if vocabulary
+            else [vectors.max_words, vectors.min_count, vectors.characters_from],
+        ]
+    )
+
+
+def _shard(files: Sequence[Path], config: Config, folder: Path) -> list[Path]:
+    """Write the shards that are missing, on all cores, with few records in memory at a time."""
+    entries = chain.from_iterable(map(read_entries, files))
+    shards: list[Path] = []
+    running: deque[Future[None]] = deque()
+    with (
+        ProcessPoolExecutor(cores(), initializer=exit_with_parent) as pool,
+        tqdm(desc=f"Preparing {folder.name}", unit="question", leave=False, disable=None) as bar,
+    ):
+        while chunk := list(islice(entries, _SHARD_QUESTIONS)):
+            shards.append(folder / f"{len(shards):06}.safetensors")
+            if not shards[-1].exists():
+                running.append(pool.submit(write_shard, chunk, config, shards[-1]))
+            if len(running) > cores() + 1:
+                running.popleft().result()
+            bar.update(len(chunk))
+        for future in running:
+            future.result()
+    if not shards:
+        raise InputError(f"{', '.join(map(str, files))}: no questions")
+    return shards
+
+
+def _build_vocabulary(shards: Sequence[Path], config: Config) -> Vocabulary:
+    settings = config.vectors
+    counts: Counter[str] = Counter()
+    for shard in map(Shard.load, shards):
+        counts.update(
+            dict(zip(shard.types, np.bincount(shard.arrays["corpus"]).tolist(), strict=True))
+        )
+        if len(counts) > max(_MAX_COUNTED_WORDS, 4 * settings.max_words):
+            counts = Counter(dict(counts.most_common(len(counts) // 2)))
+    del counts[END_OF_TEXT]
+    words = [
+        w for w, count in counts.most_common(settings.max_words) if count >= settings.min_count
+    ]
+    if not config.reading.characters:
+        return Vocabulary(words)
+    if settings.characters_from:
+        return Vocabulary(words, list(pretrained_characters(settings.characters_from)))
+    characters = Counter(character for word in counts for character in word)
+    return Vocabulary(words, [c for c, _ in characters.most_common(_MAX_CHARACTERS)])
+
+
+def _summarise(shards: Sequence[Path], labels_file: Path) -> dict[str, Any]:
+    tally: Counter[str] = Counter()
+    with labels_file.open("w", encoding="utf-8", errors="backslashreplace") as labels:
+        for shard in map(Shard.load, shards):
+            labels.write(shard.label_lines)
+            tally.update(shard.tally)
+    return {
+        "questions": tally["questions"],
+        "kept": tally["kept"],
+        "dropped": {
+            name.removeprefix("dropped."): count
+            for name, count in sorted(tally.items())
+            if name.startswith("dropped.")
+        },
+        "label_rouge_l": {
+            scope: 100 * tally[f"rouge_l.{scope}"] / max(tally["answered"], 1)
+            for scope in ("documents", "passages")
+        },
+    }

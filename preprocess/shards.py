@@ -1,0 +1,120 @@
+"""Turns a few dozen raw records into one shard: the unit of parallel work and of resumption.
+
+The vocabulary is not known yet, so a shard numbers its words by a list of its own, `types`.
+"""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save
+
+from dureader.data.entries import Entry
+from dureader.data.predictions import prediction_line, submitted_text
+from dureader.data.questions import parse_question
+from dureader.reading.features import feature_width
+from dureader.reading.inputs import describe
+from dureader.reading.material import Material, analyse
+from dureader.reading.passages import Passage, choose_passages
+from dureader.records import Question
+from dureader.scoring import rouge_l
+from dureader.storage import atomic_file
+from dureader.text.clean import display
+from preprocess.config import Config
+from preprocess.labels.locate import Label, locate, whole_documents
+
+END_OF_TEXT = ""
+
+
+@dataclass(frozen=True)
+class Shard:
+    arrays: dict[str, np.ndarray]
+    types: list[str]
+    label_lines: str
+    tally: dict[str, float]
+
+    def save(self, file: Path) -> None:
+        notes = json.dumps([self.types, self.label_lines, self.tally]).encode()
+        with atomic_file(file) as scratch:
+            scratch.write_bytes(save({**self.arrays, "notes": np.frombuffer(notes, np.uint8)}))
+
+    @classmethod
+    def load(cls, file: Path) -> "Shard":
+        arrays = load_file(file)
+        notes = json.loads(arrays.pop("notes").tobytes())
+        return cls(arrays, *notes)
+
+
+def write_shard(entries: Sequence[Entry], config: Config, file: Path) -> None:
+    types: dict[str, int] = defaultdict(count().__next__)
+    tally: dict[str, float] = Counter()  # type: ignore[assignment]
+    lines = []
+    corpus: list[int] = []
+    tokens: list[int] = []
+    features = [np.zeros((0, feature_width(config.reading.features)), np.uint8)]
+    lengths, counts, labels = [], [], []
+    for question in map(parse_question, entries):
+        material = analyse(question.text, question.documents, config.reading)
+        for text in (material.question, *(document.words for document in material.documents)):
+            corpus += map(types.__getitem__, [*text, END_OF_TEXT])
+        passages = choose_passages(material, config.reading)
+        located, best, dropped = _label(question, material, passages, config, tally)
+        lines.append(prediction_line(question, best))
+        tally["questions"] += 1
+        tally[f"dropped.{dropped}" if dropped else "kept"] += 1
+        if dropped:
+            continue
+        for words, rows in describe(material, passages, config.reading):
+            tokens += map(types.__getitem__, words)
+            features.append(rows)
+            lengths.append(len(words))
+        counts.append((1 + len(passages), len(located)))
+        labels += located
+    arrays = {
+        "corpus": np.array(corpus, np.int32),
+        "tokens": np.array(tokens, np.int32),
+        "features": np.ascontiguousarray(np.concatenate(features)),
+        "lengths": np.array(lengths, np.int32),
+        "counts": np.array(counts, np.int32).reshape(-1, 2),
+        "labels": np.array(labels, np.float32).reshape(-1, 4),
+    }
+    Shard(arrays, list(types), "".join(lines), tally).save(file)
+
+
+def _label(
+    question: Question,
+    material: Material,
+    passages: list[Passage],
+    config: Config,
+    tally: dict[str, float],
+) -> tuple[list[Label], str, str | None]:
+    """The labels to train on, the best span of the whole documents, and any reason to drop."""
+    answered = bool(question.answer_offsets or "".join(question.answers).strip())
+    unreadable = "empty_question" if not material.question else None if passages else "no_text"
+    if not answered:
+        return [], "", unreadable or (None if config.reading.null_answer else "no_answers")
+    found, texts = {}, {}
+    for name, scope in (("documents", whole_documents(material)), ("passages", passages)):
+        labels = locate(question, material, scope, config.labels, config.reading.segmenter)
+        texts[name] = _text(question, material, scope, labels[0]) if labels else ""
+        found[name] = [label for label in labels if label.quality >= config.labels.min_rouge_l]
+        if question.answers:
+            tally[f"rouge_l.{name}"] += rouge_l(texts[name], question.answers)
+    tally["answered"] += bool(question.answers)
+    lost = "answer_outside_passages" if found["documents"] else "answer_not_located"
+    return (
+        found["passages"],
+        texts["documents"],
+        unreadable or (None if found["passages"] else lost),
+    )
+
+
+def _text(question: Question, material: Material, passages: list[Passage], label: Label) -> str:
+    document, offset, _ = passages[label.passage]
+    words = material.documents[document]
+    start, end = words.char_span(offset + label.token_start, offset + label.token_end)
+    return submitted_text(question, display(question.documents[document].text[start:end]))

@@ -1,0 +1,23 @@
+"""`dureader export`."""
+
+from pathlib import Path
+
+import click
+
+from dureader.console import Command
+from dureader.errors import needs_extra
+
+
+@click.command("export", cls=Command)
+@click.argument("run", type=click.Path(path_type=Path))
+@click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), help="Default: RUN/export."
+)
+def command(run: Path, out: Path | None) -> None:
+    """Write RUN's best model as ONNX, in fp32 and int8, after checking it against Paddle."""
+    with needs_extra("train", "Exporting"):
+        from model.export.convert import export
+    out = out or run / "export"
+    differences = export(run, out)
+    found = ", ".join(f"{name} {difference:.1e}" for name, difference in differences.items())
+    click.echo(f"Exported to {out}. Largest logit difference from Paddle: {found}.")
