@@ -1,6 +1,7 @@
 """Per-word input features. Each lies in [0, 1] and is stored as one byte."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -81,7 +82,7 @@ def _match(material: Material, passage: Passage) -> Columns:
 
     described = {word: describe(word) for word in set(words)}
     exact, inside, shared, weight, before, after = np.array([described[w] for w in words]).T
-    joins = [a[-1] + b[0] in question for a, b in zip(words, words[1:], strict=False)]
+    joins = [a[-1] + b[0] in question for a, b in pairwise(words)]
     decay = 0.85 ** np.arange(16)
     relevance = material.relevance(passage.document)
     neighbours = np.pad(relevance, 1)
