@@ -57,15 +57,15 @@ def read_entries(path: Path) -> Iterator[Entry]:
             with zipfile.ZipFile(path) as archive:
                 for member in archive.infolist():
                     if not member.is_dir() and not member.filename.startswith("__MACOSX/"):
-                        yield from _entries(archive.open(member), f"{path}/{member.filename}")
+                        yield from stream_entries(archive.open(member), f"{path}/{member.filename}")
         else:
             opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-            yield from _entries(opener(path, "rb"), str(path))
+            yield from stream_entries(opener(path, "rb"), str(path))
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise InputError(f"{path}: the archive is damaged or cut short ({error})") from error
 
 
-def _entries(stream: IO[bytes], file: str) -> Iterator[Entry]:
+def stream_entries(stream: IO[bytes], file: str) -> Iterator[Entry]:
     lines = _lines(stream, file)
     number = 0
     for line_number, line in lines:

@@ -4,7 +4,7 @@ import io
 from dataclasses import replace
 from pathlib import PurePath
 
-from dureader.data.entries import Entry, _entries
+from dureader.data.entries import Entry, stream_entries
 from dureader.errors import InputError
 from dureader.files.source import Limits, Source
 from dureader.records import as_documents
@@ -48,7 +48,7 @@ def extract(
         raise type(error)(f"{name}: {error}") from error
     if kind == "records":
         stream = io.BytesIO(source.text.encode(errors="replace"))
-        return [_record(entry) for entry in _entries(stream, name)]
+        return [_record(entry) for entry in stream_entries(stream, name)]
     stem = PurePath(name).stem
     subject = stem if source.title else None
     return [replace(source, id=name, title=source.title or stem, subject=subject)]

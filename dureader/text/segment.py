@@ -30,6 +30,7 @@ class Words:
     starts: np.ndarray
     ends: np.ndarray
     opens_paragraph: np.ndarray
+    follows_space: np.ndarray
     sentence_bounds: np.ndarray
     """Sentence `s` is words `sentence_bounds[s]` up to `sentence_bounds[s + 1]`."""
 
@@ -69,6 +70,7 @@ def segment(original: str, segmenter: Segmenter = "rjieba") -> Words:
         cleaned.starts[firsts],
         cleaned.ends[lasts],
         np.array(opens_paragraph, dtype=bool),
+        np.array(firsts) > np.array([-1, *lasts][:-1]) + 1,
         np.array(_sentence_bounds(words, opens_paragraph)),
     )
 
