@@ -63,6 +63,7 @@ class Trainer:
         self._write_metrics()
         while (epoch := len(self._progress.history)) < self._settings.epochs:
             self._train_epoch(epoch)
+            self._checkpoint()  # Validation is long, and a kill there should cost no training.
             self._finish_epoch(epoch)
         return self._progress.history
 
