@@ -1,6 +1,6 @@
 """`Reader`: from a question and raw documents to answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,10 +8,11 @@ import numpy as np
 
 from dureader.errors import InputError
 from dureader.reading.answers import distinct_answers
+from dureader.reading.baselines import BASELINES, WHOLE_PASSAGES, baseline_info
 from dureader.reading.decode import Distribution, Logits, Span, best_spans, normalise
 from dureader.reading.inputs import encode
 from dureader.reading.material import Material, analyse
-from dureader.reading.passages import choose_passages
+from dureader.reading.passages import Passage, choose_passages
 from dureader.reading.runtime import Runtime, load_graph
 from dureader.reading.saved import ModelInfo, model_folder
 from dureader.reading.vocabulary import Vocabulary
@@ -42,12 +43,17 @@ class Reader:
     def __init__(self, info: ModelInfo, vocabulary: Vocabulary, runtime: Runtime) -> None:
         self.name = info.name
         self._settings, self._vocabulary, self._runtime = info.reading, vocabulary, runtime
+        self._choose: Callable[..., list[Passage]] = choose_passages
 
     @classmethod
     def load(
         cls, path: Path | str | None = None, *, precision: str = "fp32", threads: int | None = None
     ) -> "Reader":
-        """Load an exported model, a run's best epoch, or with no path the built-in model."""
+        """Load an exported model, a run's best epoch, a baseline by name, or the built-in model."""
+        if (name := str(path)) in BASELINES and not Path(name).exists():
+            baseline = cls(baseline_info(name), Vocabulary([]), WHOLE_PASSAGES)
+            baseline._choose = BASELINES[name]
+            return baseline
         folder = model_folder(path)
         info = ModelInfo.load(folder)
         graph = load_graph(folder, precision, threads)
@@ -91,8 +97,8 @@ class Reader:
             if not isinstance(question, str):
                 raise InputError(f"'question' must be a string, not {type(question).__name__}")
             documents = as_documents(given)
-            material = analyse(question, documents, self._settings)
-            passages = choose_passages(material, self._settings) if material.question else []
+            material = analyse(question, documents, self._settings, self._vocabulary)
+            passages = self._choose(material, self._settings) if material.question else []
             prepared.append((question, documents, material, passages))
             examples.append(encode(material, passages, self._settings, self._vocabulary))
         return [

@@ -1,5 +1,6 @@
 """Per-word input features. Each lies in [0, 1] and is stored as one byte."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -10,7 +11,15 @@ from dureader.reading.passages import Passage
 from dureader.reading.settings import FeatureGroup
 
 _CLASS_PREFIXES = ("nr", "ns", "nt", "nz", "n", "v", "a", "m", "q", "t", "eng", "x", "p", "u", "c")
-WIDTHS = {"match": 14, "title": 2, "position": 6, "agreement": 1, "word_class": 15}
+WIDTHS = {
+    "match": 14,
+    "title": 2,
+    "position": 6,
+    "agreement": 1,
+    "word_class": 15,
+    "exact_match": 1,
+    "frequency": 1,
+}
 
 Columns = list[np.ndarray]
 
@@ -132,6 +141,17 @@ def _agreement(material: Material, passage: Passage) -> Columns:
     return [np.array(counts) / max(len(others), 1)]
 
 
+def _exact_match(material: Material, passage: Passage) -> Columns:
+    asked = set(material.question)
+    return [np.array([word in asked for word in _words(material, passage)])]
+
+
+def _frequency(material: Material, passage: Passage) -> Columns:
+    words = _words(material, passage)
+    counts = Counter(words)
+    return [np.array([counts[word] for word in words]) / max(counts.values())]
+
+
 def _word_class(material: Material, passage: Passage) -> Columns:
     tags = material.documents[passage.document].tags
     return _class_columns(tags[passage.token_start : passage.token_end])
@@ -152,4 +172,6 @@ _GROUPS: dict[str, Callable[[Material, Passage], Columns]] = {
     "position": _position,
     "agreement": _agreement,
     "word_class": _word_class,
+    "exact_match": _exact_match,
+    "frequency": _frequency,
 }

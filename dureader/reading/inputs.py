@@ -44,9 +44,17 @@ def describe(
     material: Material, passages: Sequence[Passage], settings: ReadingSettings
 ) -> list[tuple[list[str], np.ndarray]]:
     """The words and features of the question, then of each passage."""
-    described = [(material.question, question_features(material, settings.features))]
+
+    def spell(words: list[str], tags: list[str]) -> list[str]:
+        if settings.segmenter != "wordpiece":
+            return words
+        return [tag + word for word, tag in zip(words, tags, strict=True)]
+
+    question = spell(material.question, material.question_tags)
+    described = [(question, question_features(material, settings.features))]
     for passage in passages:
-        words = material.documents[passage.document].words[passage.token_start : passage.token_end]
+        document, part = material.documents[passage.document], slice(*passage[1:])
+        words = spell(document.words[part], document.tags[part])
         described.append((words, passage_features(material, passage, settings.features)))
     return described
 

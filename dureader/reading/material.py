@@ -1,7 +1,7 @@
 """A question and its documents, segmented, with each sentence's relevance to the question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -42,11 +42,16 @@ class Material:
         return float(self.term_weights[[term in text for term in self.terms]].sum())
 
 
-def analyse(question: str, documents: Sequence[Document], settings: ReadingSettings) -> Material:
-    asked = segment(question, settings.segmenter)
+def analyse(
+    question: str,
+    documents: Sequence[Document],
+    settings: ReadingSettings,
+    pieces: Container[str] = (),
+) -> Material:
+    asked = segment(question, settings.segmenter, pieces)
     kept = _ends(len(asked), settings.max_question_words)
     words = [asked.words[i] for i in kept]
-    segmented = [segment(document.text, settings.segmenter) for document in documents]
+    segmented = [segment(document.text, settings.segmenter, pieces) for document in documents]
     terms = _terms(words)
     hits = [
         np.array(

@@ -6,7 +6,9 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from dureader.text.segment import Segmenter
 
-FeatureGroup = Literal["match", "title", "position", "agreement", "word_class"]
+FeatureGroup = Literal[
+    "match", "title", "position", "agreement", "word_class", "exact_match", "frequency"
+]
 
 
 class Settings(BaseModel):

@@ -20,6 +20,9 @@ class Vocabulary:
         self._word_ids = {word: i for i, word in enumerate(self.words, RESERVED)}
         self._character_ids = {c: i for i, c in enumerate(self.characters, RESERVED)}
 
+    def __contains__(self, word: object) -> bool:
+        return word in self._word_ids
+
     def word_ids(self, words: Sequence[str]) -> np.ndarray:
         return np.array([self._word_ids.get(word, UNKNOWN) for word in words], dtype=np.int32)
 

@@ -1,7 +1,7 @@
 """Cuts text into words and sentences that know where they came from."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
@@ -11,8 +11,9 @@ import numpy as np
 import rjieba
 
 from dureader.text.clean import clean, fold
+from dureader.text.wordpiece import cut_pieces
 
-Segmenter = Literal["rjieba", "jieba"]
+Segmenter = Literal["rjieba", "jieba", "wordpiece"]
 
 MAX_SENTENCE_WORDS = 64
 _STOPS = frozenset("。!?;")
@@ -26,7 +27,7 @@ class Words:
 
     words: list[str]
     tags: list[str]
-    """jieba's word classes; empty strings from a segmenter that gives none."""
+    """jieba's word classes, or WordPiece's `##`; empty where the segmenter gives none."""
     starts: np.ndarray
     ends: np.ndarray
     opens_paragraph: np.ndarray
@@ -49,11 +50,14 @@ class Words:
         return int(self.starts[token_start]), int(self.ends[token_end - 1])
 
 
-def segment(original: str, segmenter: Segmenter = "rjieba") -> Words:
+def segment(original: str, segmenter: Segmenter = "rjieba", pieces: Container[str] = ()) -> Words:
+    """`pieces` is the vocabulary, which only `wordpiece` cuts by."""
     cleaned = clean(original)
     words, tags, firsts, lasts, opens_paragraph = [], [], [], [], []
     position, new_line = 0, True
-    for word, tag in _CUTTERS[segmenter](fold(cleaned.text)):
+    text = fold(cleaned.text)
+    cut = cut_pieces(text, pieces) if segmenter == "wordpiece" else _CUTTERS[segmenter](text)
+    for word, tag in cut:
         if word.isspace():
             new_line = new_line or "\n" in word
         else:

@@ -6,11 +6,23 @@ from typing import Any
 from dureader.errors import InputError
 from dureader.reading.settings import Settings
 from model.networks.base import Network, Sizes
+from model.networks.bert import Bert
+from model.networks.bert_hierarchical import BertHierarchical
+from model.networks.bidaf import Bidaf
+from model.networks.drqa import Drqa
 from model.networks.hierarchical import Hierarchical
+from model.networks.match_lstm import MatchLstm
+from model.networks.qanet import Qanet
 from preprocess.config import Config
 
 NETWORKS: dict[str, type[Network]] = {
     "hierarchical": Hierarchical,
+    "bidaf": Bidaf,
+    "match_lstm": MatchLstm,
+    "drqa": Drqa,
+    "qanet": Qanet,
+    "bert": Bert,
+    "bert_hierarchical": BertHierarchical,
 }
 
 
@@ -26,7 +38,8 @@ def network_class(config: Config) -> type[Network]:
 
 def network_settings(config: Config) -> Settings:
     values = {key: value for key, value in config.model.items() if key != "name"}
-    return config.check(network_class(config).schema, values, "model")
+    kind = network_class(config)
+    return kind.complete(config.check(kind.schema, values, "model"), config)
 
 
 def describe_network(network: Network) -> dict[str, Any]:

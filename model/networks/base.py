@@ -1,5 +1,6 @@
 """What every network takes and gives."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -7,8 +8,9 @@ import numpy as np
 import paddle
 from paddle import Tensor, nn
 
-from dureader.reading.inputs import Batch
+from dureader.reading.inputs import Batch, Example
 from dureader.reading.settings import Settings
+from preprocess.config import Config
 
 
 class Text(NamedTuple):
@@ -43,6 +45,11 @@ class Network(nn.Layer):
         super().__init__()
         self.settings, self.sizes = settings, sizes
 
+    @classmethod
+    def complete(cls, settings: Any, config: Config) -> Settings:
+        """Check the settings against the rest of the config, and fill in what follows from it."""
+        return settings
+
     def initialise(self, word_table: np.ndarray, character_table: np.ndarray) -> None:
         """Take the initial vectors, once, before training from scratch."""
         self.embedding.fill(word_table, character_table)
@@ -51,6 +58,9 @@ class Network(nn.Layer):
 class SpanNetwork(Network):
     whole_questions = False
     """True if a row's result depends on the other rows with the same owner."""
+
+    def survey(self, examples: Iterable[Example]) -> None:
+        """Look over the training examples, once, before training from scratch."""
 
     def forward(self, question: Text, passage: Text, owners: Tensor) -> tuple[Tensor, ...]:
         """Start logits [N, P], end logits [N, P] and attention [N, P, Q].

@@ -24,18 +24,21 @@ from model.networks.layers import (
 from preprocess.config import Fraction
 
 
-class HierarchicalSettings(Settings):
+class HierarchySettings(Settings):
     hidden_size: PositiveInt = 100
-    encoder_layers: PositiveInt = 2
     highway_layers: NonNegativeInt = 3
     fragment: bool = True
     summary: bool = True
     dropout: Fraction = 0.2
-    tune_words: bool = False
-    tune_characters: bool = False
     narrow: bool = False
     """Project the input and G down to the BiLSTM's width, with Uᴾ∘A and Uᴾ∘B added to G."""
     across_documents: bool = False
+
+
+class HierarchicalSettings(HierarchySettings):
+    encoder_layers: PositiveInt = 2
+    tune_words: bool = False
+    tune_characters: bool = False
 
 
 class Hierarchical(SpanNetwork):
@@ -72,7 +75,7 @@ class Hierarchical(SpanNetwork):
 class Hierarchy(nn.Layer):
     """Every layer above the encoder: mixing, fragment, modelling, summary and output."""
 
-    def __init__(self, settings: HierarchicalSettings) -> None:
+    def __init__(self, settings: HierarchySettings) -> None:
         super().__init__()
         hidden, h = settings.hidden_size, 2 * settings.hidden_size
         mixed = h if settings.narrow else 3 * h

@@ -36,6 +36,11 @@ def zero_padding(x: Tensor, mask: Tensor) -> Tensor:
     return x * mask.astype(x.dtype).unsqueeze(2)
 
 
+def with_features(x: Tensor, text: Text, sizes: Sizes) -> Tensor:
+    """[N, L, H] to [N, L, H + sizes.features]."""
+    return paddle.concat([x, text.features], 2) if sizes.features else x
+
+
 class Dropout(nn.Layer):
     """Dropout whose CPU masks come from NumPy, which draws them several times faster."""
 
@@ -121,6 +126,43 @@ class Highway(nn.Layer):
 
     def forward(self, x: Tensor) -> Tensor:
         return x + functional.sigmoid(self.gate(x)) * (functional.relu(self.transform(x)) - x)
+
+
+class Trilinear(nn.Layer):
+    """S = w · [p; q; p∘q] for every pair of words, without building the pairs: [N, P, Q]."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.passage = nn.Linear(width, 1, bias_attr=False)
+        self.question = nn.Linear(width, 1, bias_attr=False)
+        spread = nn.initializer.XavierUniform(width, 1)
+        self.product = self.create_parameter([width], default_initializer=spread)
+
+    def forward(self, read: Tensor, asked: Tensor) -> Tensor:
+        products = paddle.matmul(read, asked * self.product, transpose_y=True)
+        return products + self.passage(read) + self.question(asked).transpose([0, 2, 1])
+
+
+class SelfAttention(nn.Layer):
+    """Multi-head softmax(Q Kᵀ / √d) V: [N, L, H] to [N, L, H]."""
+
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.heads, self.size = heads, width // heads
+        self.query, self.value = nn.Linear(width, width), nn.Linear(width, width)
+        self.key = nn.Linear(width, width, bias_attr=False)  # A bias would cancel in the softmax.
+        self.output = nn.Linear(width, width)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        query = self._split(self.query(x) * self.size**-0.5)
+        scores = paddle.matmul(query, self._split(self.key(x)), transpose_y=True)
+        weights = self.dropout(masked_softmax(scores, mask.unsqueeze([1, 2])))
+        joined = paddle.matmul(weights, self._split(self.value(x))).transpose([0, 2, 1, 3])
+        return self.output(joined.reshape([0, 0, self.heads * self.size]))
+
+    def _split(self, x: Tensor) -> Tensor:
+        return x.reshape([0, 0, self.heads, self.size]).transpose([0, 2, 1, 3])
 
 
 class AttentionPool(nn.Layer):

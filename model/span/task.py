@@ -108,4 +108,5 @@ class SpanTask:
         )
         network = network_class(config)(network_settings(config), sizes)
         network.initialise(words, characters)
+        network.survey(map(self._train.example, range(len(self._train))))
         return network

@@ -25,10 +25,19 @@ def pretrained_file(model: str, name: str) -> Path:
         ) from error
 
 
+def word_pieces(model: str) -> list[str]:
+    """The model's vocabulary, in the order of its table."""
+    file = pretrained_file(model, "vocab.txt")
+    try:
+        # Not `splitlines`: U+2028 is a piece.
+        return file.read_text(encoding="utf-8-sig").rstrip("\n").split("\n")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
+
+
 def pretrained_characters(model: str) -> dict[str, int]:
     """Each character that survives folding, with its row in the model's table."""
-    tokens = pretrained_file(model, "vocab.txt").read_text(encoding="utf-8").split("\n")
-    return {t: row for row, t in enumerate(tokens) if len(t) == 1 and fold(t) == t}
+    return {t: row for row, t in enumerate(word_pieces(model)) if len(t) == 1 and fold(t) == t}
 
 
 def character_vectors(model: str, characters: list[str], size: int) -> np.ndarray:

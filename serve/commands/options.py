@@ -19,5 +19,6 @@ def reader_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return click.option(
         "--model",
         type=click.Path(path_type=Path),
-        help="An exported model or a run's folder. Default: the built-in model.",
+        help="An exported model, a run's folder, or a baseline: lead, selected_paragraph or "
+        "sliding_window. Default: the built-in model.",
     )(function)

@@ -1,0 +1,183 @@
+"""What every trainable reader must do. Each starts from its own preset, shrunk by `CASES`."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import paddle
+import pytest
+
+from dureader import Reader
+from dureader.data.questions import read_questions
+from dureader.reading.runtime import load_graph
+from model.export.convert import export, probe_batch
+from model.networks import NETWORKS
+from model.networks.base import SpanNetwork
+from model.saving import load_network
+from model.training.loop import Trainer
+from model.training.parallel import Group
+from model.training.run import _open_task, resolved
+from preprocess.options import resolve_config
+
+COMMON = [
+    *(
+        "vectors.method=random",
+        "vectors.size=12",
+        "vectors.character_size=4",
+        "vectors.min_count=1",
+    ),
+    *("model.dropout=0", "train.threads=1", "train.device=cpu", "train.l2=0", "train.average=0"),
+    *("train.learning_rate=0.02", "train.schedule=halve", "train.clip_norm=5"),
+]
+# With "no answer" in the softmax, a bias that moves all the logits alike has a gradient too.
+SPAN = ["data.train={facts}", "reading.null_answer=true"]
+HIERARCHY = ["model.hidden_size=8", "model.highway_layers=1"]
+BERT = [
+    "model.pretrained={tiny_bert}",
+    "reading.features=[exact_match]",
+    "train.learning_rate=0.01",
+]
+# A name in braces is a fixture.
+CASES = {
+    "hierarchical": [*SPAN, *HIERARCHY, "model.encoder_layers=1"],
+    "bidaf": [*SPAN, "model.hidden_size=8", "model.character_filters=4"],
+    "match_lstm": [*SPAN, "model.hidden_size=12"],
+    "drqa": [*SPAN, "model.hidden_size=6", "model.layers=2", "model.tuned_words=5"],
+    "qanet": [
+        *SPAN,
+        *("model.hidden_size=12", "model.heads=2", "model.model_blocks=1", "model.layer_dropout=0"),
+        *("model.embedding_convolutions=1", "model.model_convolutions=1", "model.model_kernel=3"),
+        "train.learning_rate=0.01",
+    ],
+    "bert": [*SPAN, *BERT],
+    "bert_hierarchical": [*SPAN, *BERT, *HIERARCHY, "model.layers=1"],
+}
+PRESETS = {"hierarchical": "dureader"}
+STEPS = 60
+
+TRAINABLE = list(NETWORKS)
+SPAN_READERS = [name for name in TRAINABLE if issubclass(NETWORKS[name], SpanNetwork)]
+every_reader = pytest.mark.parametrize("name", TRAINABLE)
+every_span_reader = pytest.mark.parametrize("name", SPAN_READERS)
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return {}
+
+
+@pytest.fixture
+def run(name, fitted, request, tmp_path_factory):
+    """The reader's task after `STEPS` updates on the whole tiny set, and its saved model."""
+    if name not in fitted:
+        fixtures = _Fixtures(request)
+        overrides = [setting.format_map(fixtures) for setting in (*COMMON, *CASES[name])]
+        config = resolved(resolve_config(PRESETS.get(name, name), None, overrides))
+        out = tmp_path_factory.mktemp(name)
+        task = _open_task(config, out, 1)
+        everything = list(range(len(task.sizes)))
+        first_loss = float(task.loss(everything))
+        # One epoch of repeats, because each epoch's end saves a graph.
+        repeated = SimpleNamespace(
+            network=task.network,
+            sizes=np.tile(task.sizes, STEPS),
+            data_key=task.data_key,
+            loss=lambda indices: task.loss([index % len(everything) for index in indices]),
+            validate=lambda group: {},
+            save=task.save,
+        )
+        settings = config.replace("train", epochs=1, batch_size=len(everything)).train
+        Trainer(repeated, settings, out, Group()).fit()
+        fitted[name] = SimpleNamespace(
+            task=task, everything=everything, first_loss=first_loss, out=out
+        )
+    return fitted[name]
+
+
+class _Fixtures:
+    def __init__(self, request):
+        self.request = request
+
+    def __getitem__(self, name):
+        return self.request.getfixturevalue(name)
+
+
+def losses(run):
+    return [float(run.task.loss([index])) for index in run.everything]
+
+
+def real_outputs(outputs, batch, row):
+    p, q = batch["passage_lengths"][row], batch["question_lengths"][row]
+    start, end, attention = (np.asarray(output[row]) for output in outputs)
+    return np.concatenate([start[:p], end[:p], attention[:p, :q].ravel()])
+
+
+@every_reader
+def test_it_fits_a_tiny_set(run, name):
+    assert type(run.task.network) is NETWORKS[name]
+    assert sum(losses(run)) < 0.1 * run.first_loss
+
+
+@every_reader
+def test_every_weight_gets_a_gradient(run):
+    network = run.task.network
+    network.train()
+    run.task.loss(run.everything).backward()
+    network.eval()
+    gradients = {n: p.grad for n, p in network.named_parameters() if p.trainable}
+    assert gradients
+    assert [n for n, g in gradients.items() if g is None or not np.abs(g.numpy()).max() > 0] == []
+
+
+@every_reader
+def test_reloading_keeps_its_outputs(run, monkeypatch):
+    before = losses(run)
+    monkeypatch.setattr(run.task, "network", load_network(run.out / "best"))
+    assert losses(run) == before
+
+
+@every_reader
+def test_a_question_scores_the_same_alone_and_in_a_batch(run, monkeypatch):
+    # A fitted network's losses are all near 0, where a leak from the padding would not show.
+    network, generator = load_network(run.out / "best"), np.random.default_rng(0)
+    for weight in network.parameters():
+        if weight.trainable:
+            weight.set_value(generator.normal(0, 0.4, weight.shape).astype(np.float32))
+    monkeypatch.setattr(run.task, "network", network)
+    assert float(run.task.loss(run.everything)) == pytest.approx(sum(losses(run)), rel=1e-5)
+
+
+@every_span_reader
+def test_padding_changes_no_logit_whatever_it_holds(run):
+    network = run.task.network
+    batch = probe_batch(network.sizes)
+    noisy = {key: value.copy() for key, value in batch.items()}
+    for text in ("question", "passage"):
+        padding = np.arange(batch[f"{text}_words"].shape[1]) >= batch[f"{text}_lengths"][:, None]
+        for field in ("words", "characters", "features"):
+            noisy[f"{text}_{field}"][padding] = 1
+    with paddle.no_grad():
+        together = network.run(noisy)
+        for row in range(len(batch["owners"])):
+            alone = {key: value[row : row + 1] for key, value in batch.items()}
+            for key in [key for key, value in alone.items() if value.ndim > 1]:
+                alone[key] = alone[key][:, : alone[f"{key.split('_')[0]}_lengths"][0]]
+            expected = real_outputs(network.run(alone), alone, 0)
+            np.testing.assert_allclose(real_outputs(together, batch, row), expected, atol=1e-4)
+
+
+@every_span_reader
+def test_the_saved_and_the_exported_graph_agree_and_answer(run, facts):
+    export(run.out, run.out / "export")
+    batch = probe_batch(run.task.network.sizes)
+    with paddle.no_grad():
+        expected = run.task.network.run(batch)
+    questions = list(read_questions(facts))
+    for folder in (run.out / "best", run.out / "export"):
+        found = load_graph(folder, "fp32", 1)(batch)
+        for row in range(len(batch["owners"])):
+            np.testing.assert_allclose(
+                real_outputs(found, batch, row), real_outputs(expected, batch, row), atol=1e-4
+            )
+        reader = Reader.load(folder, threads=1)
+        answers = [reader.answer(one.text, one.documents).answers[0].text for one in questions]
+        assert answers == [one.answers[0] for one in questions]
