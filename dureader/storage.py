@@ -7,9 +7,12 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dureader.errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
 
 
 @contextmanager
@@ -18,11 +21,14 @@ def atomic_file(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # A device or a pipe, such as /dev/stdout.
         yield path
         return
+    path = path.resolve()  # A link stays a link.
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         yield scratch
         _sync(scratch)
+        if path.exists():
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -64,6 +70,18 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, ensure_ascii=False, indent=1) + "\n")
+
+
+def write_arrays(
+    path: Path, arrays: Mapping[str, "np.ndarray"], metadata: dict[str, str] | None = None
+) -> None:
+    """As safetensors. Its own `save_file` makes a file that only its owner can read."""
+    from safetensors.numpy import save
+
+    # It stores an array's memory as it lies, which would scramble a transposed one.
+    ordered = {name: a.astype(a.dtype, order="C", copy=False) for name, a in arrays.items()}
+    with atomic_file(path) as scratch:
+        scratch.write_bytes(save(ordered, metadata))
 
 
 def read_json(path: Path) -> Any:

@@ -8,11 +8,12 @@ import paddle
 from paddle import Tensor, nn
 from paddle.static import InputSpec
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
 
 from dureader.errors import InputError
 from dureader.reading.saved import PADDLE_GRAPH, WEIGHTS, ModelInfo
 from dureader.reading.vocabulary import CHARACTER_SLOTS
+from dureader.storage import write_arrays
 from model.networks import build_network, describe_network
 from model.networks.base import Network, Text
 
@@ -28,14 +29,14 @@ def set_weights(network: nn.Layer, weights: dict[str, np.ndarray]) -> None:
 
 
 def save_weights(network: nn.Layer, folder: Path) -> None:
-    save_file(weights_of(network), folder / WEIGHTS)
+    write_arrays(folder / WEIGHTS, weights_of(network))
 
 
 def load_network(folder: Path) -> Network:
     network = build_network(ModelInfo.load(folder).network)
     try:
         set_weights(network, load_file(folder / WEIGHTS))
-    except (SafetensorError, KeyError) as error:
+    except (SafetensorError, KeyError, ValueError) as error:
         raise InputError(f"{folder / WEIGHTS} is damaged: {error}") from error
     network.eval()
     return network

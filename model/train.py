@@ -6,14 +6,17 @@ from pathlib import Path
 import click
 
 from dureader.console import Command, notice
-from dureader.errors import needs_extra
+from dureader.errors import InputError, needs_extra
 
-with needs_extra("train", "Training"):
-    from model.training.checkpoint import CHECKPOINT
-    from model.training.loop import best_epoch, summary
-    from model.training.run import train
-    from preprocess.options import config_options, resolve_config
-    from preprocess.sources import uses_sample
+try:
+    with needs_extra("train", "Training"):
+        from model.training.checkpoint import CHECKPOINT
+        from model.training.loop import best_epoch, summary
+        from model.training.run import train
+        from preprocess.options import config_options, resolve_config
+        from preprocess.sources import uses_sample
+except InputError as error:  # Under `python -m`, nothing above this would catch it.
+    raise SystemExit(f"Error: {error}") from error
 
 
 @click.command("train", cls=Command)

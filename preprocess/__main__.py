@@ -5,12 +5,15 @@ from pathlib import Path
 import click
 
 from dureader.console import Command
-from dureader.errors import needs_extra
+from dureader.errors import InputError, needs_extra
 
-with needs_extra("train", "Preparing data"):
-    from preprocess.options import config_options, resolve_config
-    from preprocess.pipeline import describe_report, prepare
-    from preprocess.vectors.tables import word_vectors
+try:
+    with needs_extra("train", "Preparing data"):
+        from preprocess.options import config_options, resolve_config
+        from preprocess.pipeline import describe_report, prepare
+        from preprocess.vectors.tables import word_vectors
+except InputError as error:  # Under `python -m`, nothing above this would catch it.
+    raise SystemExit(f"Error: {error}") from error
 
 
 @click.command("prepare", cls=Command)

@@ -119,7 +119,7 @@ def load_config(source: str | Path, overrides: Sequence[str] = ()) -> Config:
     file = _find(Path(source))
     try:
         text = file.read_text(encoding="utf-8-sig")
-        origins = _lines(yaml.compose(text, yaml.SafeLoader), file)
+        root = yaml.compose(text, yaml.SafeLoader)
         values = yaml.safe_load(text) or {}
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
@@ -127,10 +127,11 @@ def load_config(source: str | Path, overrides: Sequence[str] = ()) -> Config:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{file}, line {line}: not valid YAML ({error.problem})") from error
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError) as error:  # ValueError: a bad date.
         raise InputError(f"{file}: not valid YAML ({error})") from error
     if not isinstance(values, dict):
         raise InputError(f"{file}, line 1: expected sections such as 'train:'")
+    origins = _lines(root, file)
     values = {name: {} if section is None else section for name, section in values.items()}
     for override in overrides:
         _apply(override, values, origins)
@@ -168,7 +169,7 @@ def _apply(override: str, values: dict[str, Any], origins: dict[str, str]) -> No
         raise InputError(f"--set {override}: expected SECTION.KEY=VALUE, as in train.epochs=3")
     try:
         values[section][name] = yaml.safe_load(text)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"--set {override}: the value is not valid YAML") from error
     origins[key.strip()] = f"--set {override}"
     origins.setdefault(section, f"--set {override}")

@@ -1,16 +1,18 @@
 """Preparation: raw files to a cache that is keyed by the data and the settings."""
 
+import filecmp
 import hashlib
 import json
 import shutil
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 from tqdm import tqdm
 
 from dureader.cpu import cores, exit_with_parent
@@ -21,7 +23,7 @@ from dureader.storage import atomic_file, atomic_folder, read_json, write_json
 from preprocess.config import Config
 from preprocess.shards import END_OF_TEXT, Shard, write_shard
 from preprocess.store import write_store
-from preprocess.vectors.characters import pretrained_characters
+from preprocess.vectors.characters import pretrained_characters, word_pieces
 
 _CACHE_VERSION = 1
 _SHARD_QUESTIONS = 50
@@ -34,25 +36,39 @@ def prepare(config: Config, out: Path, vocabulary: Vocabulary | None = None) -> 
 
     `vocabulary` is that of a model being fine-tuned; otherwise the training data makes one.
     """
+    pieces: Container[str] = ()
+    if config.reading.segmenter == "wordpiece":
+        pieces = vocabulary = vocabulary or _pretrained_vocabulary(config)
     splits = {"train": config.data.train, "dev": config.data.dev}
     splits = {name: files for name, files in splits.items() if files}
     cache = (config.data.cache or out / "cache") / _key(config, splits, vocabulary)
     work = cache.with_name(f"{cache.name}.shards")
-    if not cache.exists():
-        shards = {name: _shard(files, config, work / name) for name, files in splits.items()}
-        vocabulary = vocabulary or _build_vocabulary(shards["train"], config)
-        with atomic_folder(cache) as folder:
-            vocabulary.save(folder)
-            report = {}
-            for name, files in shards.items():
-                write_store(map(Shard.load, files), vocabulary, folder / name)
-                report[name] = _summarise(files, folder / f"labels.{name}.jsonl")
-            write_json(folder / "report.json", report)
-    shutil.rmtree(work, ignore_errors=True)
+    with turn_to_write(cache):
+        if not cache.exists():
+            shards = {
+                name: _shard(files, config, work / name, pieces) for name, files in splits.items()
+            }
+            vocabulary = vocabulary or _build_vocabulary(shards["train"], config)
+            with atomic_folder(cache) as folder:
+                vocabulary.save(folder)
+                report = {}
+                for name, files in shards.items():
+                    write_store(map(Shard.load, files), vocabulary, folder / name)
+                    report[name] = _summarise(files, folder / f"labels.{name}.jsonl")
+                write_json(folder / "report.json", report)
+        shutil.rmtree(work, ignore_errors=True)
     for file in (*cache.glob("labels.*.jsonl"), cache / "report.json"):
-        with atomic_file(out / file.name) as scratch:
-            shutil.copyfile(file, scratch)
+        copy = out / file.name
+        if not (copy.is_file() and filecmp.cmp(file, copy, shallow=False)):
+            with atomic_file(copy) as scratch:
+                shutil.copyfile(file, scratch)
     return cache
+
+
+def turn_to_write(path: Path) -> FileLock:
+    """Runs that share `data.cache` wait here, so that one makes an entry and the rest reuse it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(path.with_name(f".{path.name}.lock"))
 
 
 def describe_report(cache: Path) -> Iterator[str]:
@@ -86,7 +102,9 @@ def _key(config: Config, splits: dict[str, list[Path]], vocabulary: Vocabulary |
     )
 
 
-def _shard(files: Sequence[Path], config: Config, folder: Path) -> list[Path]:
+def _shard(
+    files: Sequence[Path], config: Config, folder: Path, pieces: Container[str]
+) -> list[Path]:
     """Write the shards that are missing, on all cores, with few records in memory at a time."""
     entries = chain.from_iterable(map(read_entries, files))
     shards: list[Path] = []
@@ -98,7 +116,7 @@ def _shard(files: Sequence[Path], config: Config, folder: Path) -> list[Path]:
         while chunk := list(islice(entries, _SHARD_QUESTIONS)):
             shards.append(folder / f"{len(shards):06}.safetensors")
             if not shards[-1].exists():
-                running.append(pool.submit(write_shard, chunk, config, shards[-1]))
+                running.append(pool.submit(write_shard, chunk, config, shards[-1], pieces))
             if len(running) > cores() + 1:
                 running.popleft().result()
             bar.update(len(chunk))
@@ -107,6 +125,12 @@ def _shard(files: Sequence[Path], config: Config, folder: Path) -> list[Path]:
     if not shards:
         raise InputError(f"{', '.join(map(str, files))}: no questions")
     return shards
+
+
+def _pretrained_vocabulary(config: Config) -> Vocabulary:
+    if not config.model.get("pretrained"):
+        raise InputError("reading.segmenter=wordpiece is for BERT, and needs model.pretrained")
+    return Vocabulary(word_pieces(str(config.model["pretrained"])))
 
 
 def _build_vocabulary(shards: Sequence[Path], config: Config) -> Vocabulary:

@@ -5,13 +5,13 @@ The vocabulary is not known yet, so a shard numbers its words by a list of its o
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file
 
 from dureader.data.entries import Entry
 from dureader.data.predictions import prediction_line, submitted_text
@@ -22,7 +22,7 @@ from dureader.reading.material import Material, analyse
 from dureader.reading.passages import Passage, choose_passages
 from dureader.records import Question
 from dureader.scoring import rouge_l
-from dureader.storage import atomic_file
+from dureader.storage import write_arrays
 from dureader.text.clean import display
 from preprocess.config import Config
 from preprocess.labels.locate import Label, locate, whole_documents
@@ -39,8 +39,7 @@ class Shard:
 
     def save(self, file: Path) -> None:
         notes = json.dumps([self.types, self.label_lines, self.tally]).encode()
-        with atomic_file(file) as scratch:
-            scratch.write_bytes(save({**self.arrays, "notes": np.frombuffer(notes, np.uint8)}))
+        write_arrays(file, {**self.arrays, "notes": np.frombuffer(notes, np.uint8)})
 
     @classmethod
     def load(cls, file: Path) -> "Shard":
@@ -49,7 +48,9 @@ class Shard:
         return cls(arrays, *notes)
 
 
-def write_shard(entries: Sequence[Entry], config: Config, file: Path) -> None:
+def write_shard(
+    entries: Sequence[Entry], config: Config, file: Path, pieces: Container[str] = ()
+) -> None:
     types: dict[str, int] = defaultdict(count().__next__)
     tally: dict[str, float] = Counter()  # type: ignore[assignment]
     lines = []
@@ -58,7 +59,7 @@ def write_shard(entries: Sequence[Entry], config: Config, file: Path) -> None:
     features = [np.zeros((0, feature_width(config.reading.features)), np.uint8)]
     lengths, counts, labels = [], [], []
     for question in map(parse_question, entries):
-        material = analyse(question.text, question.documents, config.reading)
+        material = analyse(question.text, question.documents, config.reading, pieces)
         for text in (material.question, *(document.words for document in material.documents)):
             corpus += map(types.__getitem__, [*text, END_OF_TEXT])
         passages = choose_passages(material, config.reading)
@@ -77,7 +78,7 @@ def write_shard(entries: Sequence[Entry], config: Config, file: Path) -> None:
     arrays = {
         "corpus": np.array(corpus, np.int32),
         "tokens": np.array(tokens, np.int32),
-        "features": np.ascontiguousarray(np.concatenate(features)),
+        "features": np.concatenate(features),
         "lengths": np.array(lengths, np.int32),
         "counts": np.array(counts, np.int32).reshape(-1, 2),
         "labels": np.array(labels, np.float32).reshape(-1, 4),

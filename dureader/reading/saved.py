@@ -12,6 +12,7 @@ BUILTIN = Path(__file__).parent.parent / "builtin"
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 RANKER = "ranker.safetensors"
+CHOICES = "choices.json"
 PADDLE_GRAPH = "graph"
 ONNX_GRAPHS = {"fp32": "model.onnx", "int8": "model.int8.onnx"}
 _KIND, _VERSION = "dureader model", 1
@@ -45,6 +46,11 @@ def model_folder(path: Path | str | None) -> Path:
     if path is None:
         return BUILTIN
     for folder in (settled(Path(path)), settled(Path(path) / "best")):
+        if (folder / CHOICES).is_file():
+            raise InputError(
+                f"{path} is a cloze or multiple-choice reader: it picks among candidates, and "
+                f"cannot answer with a span. `dureader report {path}` gives its accuracy."
+            )
         if (folder / MANIFEST).is_file():
             return folder
     if not Path(path).exists():

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
 
 from dureader.errors import InputError
-from dureader.storage import atomic_file
+from dureader.storage import write_arrays
 
 CHECKPOINT = "checkpoint.safetensors"
 _VERSION = 1
@@ -28,8 +28,7 @@ class Progress:
 
 def save_checkpoint(out: Path, progress: Progress, state: dict[str, np.ndarray]) -> None:
     metadata = {"version": str(_VERSION), "progress": json.dumps(asdict(progress))}
-    with atomic_file(out / CHECKPOINT) as scratch:
-        save_file(state, scratch, metadata)
+    write_arrays(out / CHECKPOINT, state, metadata)
 
 
 def load_checkpoint(out: Path) -> tuple[Progress, dict[str, np.ndarray]] | None:

@@ -60,6 +60,12 @@ class Trainer:
 
     def fit(self) -> list[dict[str, Any]]:
         """Train to the last epoch, from the checkpoint if there is one. Returns the metrics."""
+        starts = self._group.gather([self._progress.data_key, self._progress.step])
+        if any(start != starts[0] for start in starts):
+            raise InputError(
+                f"The processes see different data or checkpoints. Every machine must have the "
+                f"same data files, and {self._out} on a shared disk."
+            )
         self._write_metrics()
         while (epoch := len(self._progress.history)) < self._settings.epochs:
             self._train_epoch(epoch)

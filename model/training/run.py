@@ -13,7 +13,9 @@ from dureader.console import notice
 from dureader.cpu import default_threads, keep_freed_memory
 from dureader.errors import InputError
 from dureader.storage import write_text
-from model.networks import network_settings
+from model.choice.task import ChoiceTask
+from model.networks import network_class, network_settings
+from model.networks.choosing import Chooser
 from model.networks.layers import seed_everything
 from model.span.task import SpanTask
 from model.training.checkpoint import CHECKPOINT
@@ -51,9 +53,16 @@ def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any
         task = _open_task(config, out, group.size if group else config.train.processes)
         for line in task.notes:
             notice(line)
+        if isinstance(task, ChoiceTask) and not task.learns:
+            write_text(out / CONFIG, config.to_yaml())
+            task.score_untrained(out)
+            return []
         if group:
             return _lead(task, config, out, group)
-        with local_group(config.train.processes, gpu, partial(_follow, config, out)) as group:
+        # A new process would inherit the OMP_NUM_THREADS=1 that importing Paddle has set.
+        threads = config.train.threads or default_threads(config.train.processes)
+        follow = partial(_follow, config.replace("train", threads=threads), out)
+        with local_group(config.train.processes, gpu, follow) as group:
             return _lead(task, config, out, group)
 
 
@@ -84,7 +93,7 @@ def _open_task(config: Config, out: Path, processes: int) -> Task:
     paddle.base.core.set_num_threads(config.train.threads or default_threads(processes))
     paddle.set_device("gpu" if _wants_gpu(config) else "cpu")
     seed_everything(config.train.seed)
-    return SpanTask(config, out)
+    return (ChoiceTask if issubclass(network_class(config), Chooser) else SpanTask)(config, out)
 
 
 def _wants_gpu(config: Config) -> bool:

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numba
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
 from tqdm import tqdm
 
 from dureader.cpu import cores
-from dureader.storage import atomic_file
+from dureader.storage import write_arrays
 from preprocess.config import VectorSettings
 from preprocess.vectors.cooccurrence import BLOCKS, count_pairs, read_blocks
 
@@ -34,8 +34,7 @@ def train_glove(corpus: np.ndarray, rows: int, settings: VectorSettings, work: P
         bar.set_postfix(loss=f"{train_epoch(state, parts):.4f}")
         state["epochs"][0] = epoch + 1
         if time.monotonic() - saved > _SAVE_EVERY_SECONDS:
-            with atomic_file(checkpoint) as scratch:
-                save_file(state, scratch)
+            write_arrays(checkpoint, state)
             saved = time.monotonic()
     return state["vectors"].sum(axis=0)
 

@@ -1,20 +1,25 @@
 """Reads a pretrained vector file: word2vec's text or binary format, or GloVe's text."""
 
+import bz2
 import gzip
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from dureader.errors import InputError
 from dureader.text.clean import fold
 
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+
 
 def read_vectors(file: Path, vocabulary: list[str]) -> tuple[list[str], np.ndarray]:
     """The vocabulary's words that the file has, and their vectors. Other rows are not kept."""
     wanted = set(vocabulary)
     found: dict[str, np.ndarray] = {}
-    binary = ".bin" in file.name.lower()
+    binary = ".bin" in map(str.lower, file.suffixes)
     for word, vector in _binary_rows(file) if binary else _text_rows(file, wanted):
         folded = fold(word)
         if folded in wanted and (folded == word or folded not in found):
@@ -36,7 +41,7 @@ def _binary_rows(file: Path) -> Iterator[tuple[str, np.ndarray]]:
 
 def _text_rows(file: Path, wanted: set[str]) -> Iterator[tuple[str, np.ndarray]]:
     """Streamed, because published Chinese tables run to millions of rows."""
-    opener = gzip.open if file.suffix.lower() == ".gz" else open
+    opener = _OPENERS.get(file.suffix.lower(), open)
     size, number = None, 0
     try:
         with opener(file, "rt", encoding="utf-8-sig") as lines:
@@ -52,5 +57,5 @@ def _text_rows(file: Path, wanted: set[str]) -> Iterator[tuple[str, np.ndarray]]
                 yield word, vector
     except UnicodeDecodeError as error:
         raise InputError(f"{file} is not UTF-8 text. A binary file must end in .bin.") from error
-    except (ValueError, EOFError) as error:
+    except (ValueError, EOFError, OSError, zlib.error) as error:
         raise InputError(f"{file}, line {number}: {error}") from error

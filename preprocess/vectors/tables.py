@@ -11,7 +11,7 @@ from dureader.errors import InputError
 from dureader.reading.vocabulary import PADDING, RESERVED, Vocabulary
 from dureader.storage import atomic_file
 from preprocess.config import VectorSettings
-from preprocess.pipeline import digest, file_digest
+from preprocess.pipeline import digest, file_digest, turn_to_write
 from preprocess.store import Store
 from preprocess.vectors.characters import character_vectors
 from preprocess.vectors.glove import train_glove
@@ -33,15 +33,16 @@ def word_vectors(cache: Path, settings: VectorSettings) -> "KeyedVectors | None"
     source = file_digest(_vector_file(settings)) if settings.method == "file" else None
     key = digest([settings.model_dump(mode="json", exclude={"file"}), source])
     file, work = cache / f"vectors-{key}.bin", cache / f"vectors-{key}.work"
-    if not file.exists():
-        words, table = _make(Vocabulary.load(cache).words, cache, settings, work)
-        vectors = KeyedVectors(table.shape[1])
-        vectors.add_vectors(words, table)
-        for rank, word in enumerate(words):  # gensim writes in order of this attribute.
-            vectors.set_vecattr(word, "count", len(words) - rank)
-        with atomic_file(file) as scratch:
-            vectors.save_word2vec_format(str(scratch), binary=True)
-    shutil.rmtree(work, ignore_errors=True)
+    with turn_to_write(file):
+        if not file.exists():
+            words, table = _make(Vocabulary.load(cache).words, cache, settings, work)
+            vectors = KeyedVectors(table.shape[1])
+            vectors.add_vectors(words, table)
+            for rank, word in enumerate(words):  # gensim writes in order of this attribute.
+                vectors.set_vecattr(word, "count", len(words) - rank)
+            with atomic_file(file) as scratch:
+                vectors.save_word2vec_format(str(scratch), binary=True)
+        shutil.rmtree(work, ignore_errors=True)
     return KeyedVectors.load_word2vec_format(str(file), binary=True)
 
 
