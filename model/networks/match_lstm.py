@@ -7,7 +7,7 @@ attends within one passage, although its logits then compete with those of the o
 
 import paddle
 from paddle import Tensor, nn
-from paddle.nn import functional
+from paddle.nn.functional import sigmoid, softmax
 from pydantic import PositiveInt
 
 from dureader.reading.settings import Settings
@@ -85,21 +85,19 @@ class Matching(nn.Layer):
         gates = _by_step(self.forward_gates(read), self.backward_gates(read))
         step_queries, step_real = _by_step(queries, queries), _by_step(real, real)
         state = cell = paddle.zeros_like(step_queries[0])  # [2, N, hidden]
-        states, attentions = [], []
+        states, attentions = _record(state), _record(paddle.zeros_like(values[:, :, :, 0]))
         for i in range(read.shape[1]):
             query = (step_queries[i] + self.state_key(state)).unsqueeze(2)
-            weights = functional.softmax(self.score(paddle.tanh(keys + query)).squeeze(3) + absent)
+            weights = softmax(self.score(paddle.tanh(keys + query)).squeeze(3) + absent)
             aligned = paddle.matmul(weights.unsqueeze(2), values).squeeze(2)
             own = gates[i] + paddle.matmul(paddle.concat([aligned, state], 2), self.recurrent_gates)
-            enter, keep, candidate, leave = functional.sigmoid(own).split(4, axis=2)
-            # tanh(x) = 2σ(2x) - 1. The cell stays 0 in padding, where the backward pass starts.
-            cell = (keep * cell + enter * (2 * candidate - 1)) * step_real[i]
-            state = leave * paddle.tanh(cell)
-            states.append(state)
-            attentions.append(weights)
-        both = paddle.stack(states).transpose([1, 2, 0, 3])  # [2, N, P, hidden]
-        attention = paddle.stack(attentions)[:, 0].transpose([1, 0, 2])
-        return paddle.concat([both[0], _reverse(both[1])], 2), attention
+            enter, keep, candidate, leave = own.split(4, axis=2)
+            cell = sigmoid(keep) * cell + sigmoid(enter) * paddle.tanh(candidate)
+            cell = cell * step_real[i]  # The backward direction starts in the padding.
+            state = sigmoid(leave) * paddle.tanh(cell)
+            states, attentions = _extend(states, state), _extend(attentions, weights)
+        both = _by_word(states)
+        return paddle.concat([both[0], _reverse(both[1])], 2), _by_word(attentions)[0]
 
 
 def _reverse(x: Tensor) -> Tensor:
@@ -113,6 +111,22 @@ def _by_step(forward: Tensor, backward: Tensor) -> Tensor | list[Tensor]:
     steps = paddle.stack([forward, _reverse(backward)]).transpose([2, 0, 1, 3])
     # In training, indexing the tensor would make a gradient as large as all of it at every step.
     return steps.unbind() if paddle.in_dynamic_mode() else steps
+
+
+def _record(first: Tensor) -> Tensor | list[Tensor]:
+    """A list of steps. In a graph it is a growing tensor: paddle2onnx loses a loop's lists."""
+    return [first] if paddle.in_dynamic_mode() else first.unsqueeze(0)
+
+
+def _extend(steps: Tensor | list[Tensor], step: Tensor) -> Tensor | list[Tensor]:
+    if paddle.in_dynamic_mode():
+        return [*steps, step]
+    return paddle.concat([steps, step.unsqueeze(0)])
+
+
+def _by_word(steps: Tensor | list[Tensor]) -> Tensor:
+    """All the steps of [2, N, H] but the first, as [2, N, P, H]."""
+    return (paddle.stack(steps) if paddle.in_dynamic_mode() else steps)[1:].transpose([1, 2, 0, 3])
 
 
 class Pointer(nn.Layer):
@@ -132,6 +146,6 @@ class Pointer(nn.Layer):
         start = self.score(paddle.tanh(keys)).squeeze(2)
         chosen = paddle.matmul(masked_softmax(start, mask).unsqueeze(1), matched)
         enter, candidate, leave = self.gates(chosen).split(3, axis=2)
-        cell = functional.sigmoid(enter) * paddle.tanh(candidate)
-        state = functional.sigmoid(leave) * paddle.tanh(cell)
+        cell = sigmoid(enter) * paddle.tanh(candidate)
+        state = sigmoid(leave) * paddle.tanh(cell)
         return start, self.score(paddle.tanh(keys + self.state_key(state))).squeeze(2)
