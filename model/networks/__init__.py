@@ -5,14 +5,22 @@ from typing import Any
 
 from dureader.errors import InputError
 from dureader.reading.settings import Settings
+from model.networks.attentive import Attentive
 from model.networks.base import Network, Sizes
 from model.networks.bert import Bert
 from model.networks.bert_hierarchical import BertHierarchical
 from model.networks.bidaf import Bidaf
+from model.networks.deep_lstm import DeepLSTM
 from model.networks.drqa import Drqa
 from model.networks.hierarchical import Hierarchical
+from model.networks.impatient import Impatient
 from model.networks.match_lstm import MatchLstm
+from model.networks.most_frequent import MostFrequent
 from model.networks.qanet import Qanet
+from model.networks.random_choice import RandomChoice
+from model.networks.stanford_choice import StanfordChoice
+from model.networks.stanford_cloze import StanfordCloze
+from model.networks.window_choice import WindowChoice
 from preprocess.config import Config
 
 NETWORKS: dict[str, type[Network]] = {
@@ -23,6 +31,14 @@ NETWORKS: dict[str, type[Network]] = {
     "qanet": Qanet,
     "bert": Bert,
     "bert_hierarchical": BertHierarchical,
+    "deep_lstm": DeepLSTM,
+    "attentive": Attentive,
+    "impatient": Impatient,
+    "stanford_cloze": StanfordCloze,
+    "most_frequent": MostFrequent,
+    "stanford_choice": StanfordChoice,
+    "window_choice": WindowChoice,
+    "random_choice": RandomChoice,
 }
 
 

@@ -1,0 +1,5 @@
+# Cloze, no training: the most frequent candidate. See docs/readers.md.
+vectors:
+  method: random  # Unused.
+model:
+  name: most_frequent

@@ -1,0 +1,5 @@
+# Multiple choice, no training: the sliding window. See docs/readers.md.
+vectors:
+  method: random  # Unused.
+model:
+  name: window_choice

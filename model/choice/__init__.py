@@ -1,0 +1,1 @@
+"""Training and running the cloze and multiple-choice readers."""

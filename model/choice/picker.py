@@ -1,0 +1,55 @@
+"""Picks a candidate for each question, with a live network or a saved one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import paddle
+from paddle import Tensor
+
+from dureader.reading.saved import ModelInfo
+from dureader.reading.settings import ReadingSettings
+from dureader.reading.vocabulary import Vocabulary
+from model.choice.inputs import Encoded, collate, encode
+from model.networks.base import Network
+from model.networks.choosing import ChoiceRule
+from model.networks.layers import MASKED
+from model.saving import load_network
+from preprocess.choice import read_choice_questions
+from preprocess.choice.question import ChoiceQuestion
+
+
+def read_split(files: Sequence[Path], reading: ReadingSettings) -> list[ChoiceQuestion]:
+    return [
+        item.shortened(reading.max_passage_words, reading.max_question_words)
+        for file in files
+        for item in read_choice_questions(file, reading.segmenter)
+    ]
+
+
+@dataclass(frozen=True)
+class Picker:
+    network: Network
+    vocabulary: Vocabulary
+    reading: ReadingSettings
+
+    @classmethod
+    def load(cls, folder: Path) -> "Picker":
+        return cls(load_network(folder), Vocabulary.load(folder), ModelInfo.load(folder).reading)
+
+    def encode(self, item: ChoiceQuestion) -> Encoded:
+        return encode(item, self.vocabulary, "match" in self.reading.features)
+
+    def logits(self, items: Sequence[Encoded]) -> Tensor:
+        """[B, C], with no chance left to the dummies that fill a row up."""
+        texts, real = collate(items)
+        return self.network(*texts).astype("float32") + (1 - real.astype("float32")) * MASKED
+
+    def scores(self, items: Sequence[ChoiceQuestion]) -> list[list[float]]:
+        """One for each candidate of each question. A network's are logits."""
+        if isinstance(self.network, ChoiceRule):
+            return [self.network.scores(x.question, x.passage, x.candidates) for x in items]
+        encoded = [self.encode(item) for item in items if item.candidates]
+        with paddle.no_grad():
+            rows = iter(self.logits(encoded).tolist() if encoded else [])
+        return [next(rows)[: len(item.candidates)] if item.candidates else [] for item in items]
