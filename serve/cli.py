@@ -15,9 +15,12 @@ COMMANDS = {
     "evaluate": ("serve.commands.evaluate", "Score predictions against references."),
     "download": ("serve.commands.download", "Fetch a public data set."),
     "supervise": ("serve.commands.supervise", "Turn bare answers into a training file."),
+    "cloze": ("serve.commands.cloze", "Make cloze questions from any text."),
     "prepare": ("preprocess.__main__", "Prepare training data."),
     "train": ("model.train", "Train a reader."),
     "export": ("serve.commands.export", "Turn a run into a model that needs no Paddle."),
+    "experiment": ("serve.commands.experiment", "Train a set of configs and seeds, and report."),
+    "report": ("serve.commands.report", "Compare runs in tables and figures."),
 }
 
 

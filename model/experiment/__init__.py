@@ -1,0 +1,1 @@
+"""Runs a named set of configs and seeds on shared data."""

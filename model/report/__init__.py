@@ -1,0 +1,1 @@
+"""Compares runs in one page of tables and figures."""

@@ -1,0 +1,95 @@
+"""Writes the page, which holds its own figures, and the same figures as files."""
+
+import base64
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib
+
+from dureader.console import notice
+from dureader.errors import InputError
+from dureader.scoring.tally import RESAMPLES
+from dureader.storage import atomic_folder, read_manifest, write_manifest
+from model.report.figures import chinese_font, style
+from model.report.sections import Plot, Section, Table
+from model.report.systems import Comparison, compare_runs
+from preprocess.sources import uses_sample
+
+PAGE, TABLES = "report.html", "tables.json"
+_KIND, _VERSION = "dureader report", 1
+_TASKS = {"span": "Span answers", "cloze": "Cloze", "choice": "Multiple choice"}
+
+
+def write_report(runs: Sequence[Path], out: Path, about: str = "") -> Path:
+    """Replace the folder `out`, if it holds nothing but an earlier report. Returns the page."""
+    if out.exists() and (own := sorted(set(out.iterdir()) - _written(out))):
+        raise InputError(f"{own[0]} is not part of a report. Move it, or choose another --out.")
+    comparisons, font = compare_runs(runs), chinese_font()
+    if font is None:
+        notice(
+            "No Chinese font was found, so the figures are labelled in English only and Chinese "
+            "run names show as boxes in them. Install one (on Debian, fonts-noto-cjk), delete "
+            f"fontlist-*.json in {matplotlib.get_cachedir()}, and run this again."
+        )
+    with atomic_folder(out.resolve()) as folder, style(font), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message="Glyph .* missing")
+        seen: Counter[str] = Counter()
+        sections = []
+        for comparison in comparisons:
+            seen[task := comparison.task] += 1
+            prefix = task + (str(seen[task]) if seen[task] > 1 else "")
+            blocks = [
+                _saved(block, folder / f"{prefix}-{block.name}")
+                if isinstance(block, Plot)
+                else block
+                for block in Section(comparison, chinese=font is not None).blocks()
+            ]
+            sections.append({**_heading(comparison), "blocks": blocks})
+        loader = jinja2.FileSystemLoader(Path(__file__).parent)
+        template = jinja2.Environment(loader=loader, autoescape=True).get_template("page.html")
+        page = template.render(about=about, sections=sections, resamples=RESAMPLES)
+        (folder / PAGE).write_text(page, encoding="utf-8", errors="backslashreplace")
+        _write_tables(folder, sections)
+    return out / PAGE
+
+
+def _heading(comparison: Comparison) -> dict[str, Any]:
+    config = comparison.systems[0].runs[0].config
+    return {
+        "title": _TASKS[comparison.task],
+        "files": ", ".join(file.name for file in config.data.dev),
+        "count": len(comparison.questions),
+        "span": comparison.task == "span",
+        "sample": uses_sample(config),
+    }
+
+
+def _saved(plot: Plot, stem: Path) -> dict[str, str]:
+    plot.figure.savefig(f"{stem}.svg", metadata={"Date": None})
+    plot.figure.set_layout_engine("none")  # It is laid out now, which is most of the work.
+    plot.figure.savefig(f"{stem}.png", dpi=150)
+    image = base64.b64encode(Path(f"{stem}.svg").read_bytes()).decode()
+    return {"caption": plot.caption, "file": stem.name, "image": image}
+
+
+def _write_tables(folder: Path, sections: list[dict[str, Any]]) -> None:
+    tables = [
+        {"section": section["title"], "dev": section["files"], **vars(block)}
+        for section in sections
+        for block in section["blocks"]
+        if isinstance(block, Table)
+    ]
+    files = sorted(file.name for file in folder.iterdir())
+    write_manifest(folder / TABLES, _KIND, _VERSION, {"files": files, "tables": tables})
+
+
+def _written(out: Path) -> set[Path]:
+    """The files of an earlier report, and the one that macOS leaves in any folder."""
+    if not (out / TABLES).is_file():
+        return set()
+    names = read_manifest(out / TABLES, _KIND, _VERSION).get("files", [])
+    return {out / name for name in (TABLES, ".DS_Store", *names)}
