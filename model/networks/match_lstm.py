@@ -126,7 +126,8 @@ def _extend(steps: Tensor | list[Tensor], step: Tensor) -> Tensor | list[Tensor]
 
 def _by_word(steps: Tensor | list[Tensor]) -> Tensor:
     """All the steps of [2, N, H] but the first, as [2, N, P, H]."""
-    return (paddle.stack(steps) if paddle.in_dynamic_mode() else steps)[1:].transpose([1, 2, 0, 3])
+    joined = paddle.stack(steps) if paddle.in_dynamic_mode() else steps
+    return paddle.transpose(joined[1:], [1, 2, 0, 3])
 
 
 class Pointer(nn.Layer):

@@ -37,6 +37,7 @@ _FREE_SETTINGS = {
 
 def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any]]:
     """Prepare if needed, train, and return each epoch's metrics: none on ranks other than 0."""
+    _quieten()
     config = resolved(config)
     gpu = _wants_gpu(config)
     group = join(gpu) if launched() else None
@@ -88,12 +89,17 @@ def _follow(config: Config, out: Path, group: Group | None = None) -> None:
 
 
 def _open_task(config: Config, out: Path, processes: int) -> Task:
-    logging.getLogger().setLevel(logging.WARNING)  # Paddle lowers it, and gensim then chatters.
+    _quieten()
     keep_freed_memory()
     paddle.base.core.set_num_threads(config.train.threads or default_threads(processes))
     paddle.set_device("gpu" if _wants_gpu(config) else "cpu")
     seed_everything(config.train.seed)
     return (ChoiceTask if issubclass(network_class(config), Chooser) else SpanTask)(config, out)
+
+
+def _quieten() -> None:
+    """Paddle lowers the level, and gensim and Hugging Face's client then chatter."""
+    logging.getLogger().setLevel(logging.WARNING)
 
 
 def _wants_gpu(config: Config) -> bool:

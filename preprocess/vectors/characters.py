@@ -29,10 +29,11 @@ def word_pieces(model: str) -> list[str]:
     """The model's vocabulary, in the order of its table."""
     file = pretrained_file(model, "vocab.txt")
     try:
-        # Not `splitlines`: U+2028 is a piece.
-        return file.read_text(encoding="utf-8-sig").rstrip("\n").split("\n")
+        text = file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
+    # Neither `splitlines` nor a bare `rstrip`: U+2028 is a piece.
+    return [line.rstrip(" \t") for line in text.rstrip(" \t\n").split("\n")]
 
 
 def pretrained_characters(model: str) -> dict[str, int]:

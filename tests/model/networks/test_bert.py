@@ -123,5 +123,5 @@ def test_a_model_that_is_no_bert_is_refused(tiny_bert, tmp_path, change, message
 
 def test_a_vocabulary_saved_on_windows_reads_the_same(tiny_bert, tmp_path):
     pieces = word_pieces(str(tiny_bert))
-    (tmp_path / "vocab.txt").write_bytes("\r\n".join([*pieces, "", ""]).encode("utf-8-sig"))
+    (tmp_path / "vocab.txt").write_bytes(" \r\n".join([*pieces, "", ""]).encode("utf-8-sig"))
     assert word_pieces(str(tmp_path)) == pieces

@@ -12,6 +12,7 @@ from dureader.reading.runtime import load_graph
 from model.export.convert import export, probe_batch
 from model.networks import NETWORKS
 from model.networks.base import SpanNetwork
+from model.networks.choosing import ChoiceRule
 from model.saving import load_network
 from model.training.loop import Trainer
 from model.training.parallel import Group
@@ -19,12 +20,8 @@ from model.training.run import _open_task, resolved
 from preprocess.options import resolve_config
 
 COMMON = [
-    *(
-        "vectors.method=random",
-        "vectors.size=12",
-        "vectors.character_size=4",
-        "vectors.min_count=1",
-    ),
+    *("vectors.method=random", "vectors.size=12", "vectors.character_size=4"),
+    "vectors.min_count=1",
     *("model.dropout=0", "train.threads=1", "train.device=cpu", "train.l2=0", "train.average=0"),
     *("train.learning_rate=0.02", "train.schedule=halve", "train.clip_norm=5"),
 ]
@@ -36,6 +33,7 @@ BERT = [
     "reading.features=[exact_match]",
     "train.learning_rate=0.01",
 ]
+CLOZE = ["data.train={cloze_file}", "model.hidden_size=8"]
 # A name in braces is a fixture.
 CASES = {
     "hierarchical": [*SPAN, *HIERARCHY, "model.encoder_layers=1"],
@@ -50,11 +48,16 @@ CASES = {
     ],
     "bert": [*SPAN, *BERT],
     "bert_hierarchical": [*SPAN, *BERT, *HIERARCHY, "model.layers=1"],
+    "deep_lstm": CLOZE,
+    "attentive": CLOZE,
+    "impatient": CLOZE,
+    "stanford_cloze": CLOZE,
+    "stanford_choice": ["data.train={choice_file}", "model.hidden_size=8"],
 }
 PRESETS = {"hierarchical": "dureader"}
 STEPS = 60
 
-TRAINABLE = list(NETWORKS)
+TRAINABLE = [name for name, kind in NETWORKS.items() if not issubclass(kind, ChoiceRule)]
 SPAN_READERS = [name for name in TRAINABLE if issubclass(NETWORKS[name], SpanNetwork)]
 every_reader = pytest.mark.parametrize("name", TRAINABLE)
 every_span_reader = pytest.mark.parametrize("name", SPAN_READERS)
@@ -70,7 +73,7 @@ def run(name, fitted, request, tmp_path_factory):
     """The reader's task after `STEPS` updates on the whole tiny set, and its saved model."""
     if name not in fitted:
         fixtures = _Fixtures(request)
-        overrides = [setting.format_map(fixtures) for setting in (*COMMON, *CASES[name])]
+        overrides = [setting.format_map(fixtures) for setting in (*COMMON, *CASES.get(name, SPAN))]
         config = resolved(resolve_config(PRESETS.get(name, name), None, overrides))
         out = tmp_path_factory.mktemp(name)
         task = _open_task(config, out, 1)
