@@ -97,5 +97,7 @@ def _key(job: Job) -> str:
 
 def _cause(job: Job, exit_code: int) -> str:
     log = job.folder / LOG
-    lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
-    return lines[-1] if lines and exit_code > 0 else f"it ended with status {exit_code}"
+    text = log.read_text(encoding="utf-8", errors="replace").strip() if log.exists() else ""
+    if text and exit_code > 0:
+        return text.splitlines()[-1].strip()
+    return f"it ended with status {exit_code}"
