@@ -149,14 +149,17 @@ class Fragment(nn.Layer):
         filler = paddle.zeros([rows, 2 * count - length, self.width], mixed.dtype)
         filled = paddle.concat([zero_padding(mixed, mask), filler], 1)
         pairs = filled.reshape([0, -1, 2 * self.width])
-        windows = self.from_left(pairs[:, :-1]) + self.from_right(pairs[:, 1:])
         index = paddle.arange(count - 1, dtype="int64")
+        # On a CPU, `gather` has a far cheaper gradient than a slice.
+        firsts, seconds = pairs.gather(index, axis=1), pairs.gather(index + 1, axis=1)
+        windows = self.from_left(firsts) + self.from_right(seconds)
         real = 2 * index + 2 < lengths.clip(min=3).unsqueeze(1)
         windows = zero_padding(self.highways(windows), real)
         edge = paddle.zeros([rows, 1, 2 * self.width], windows.dtype)
         left, right = self.to_left(windows), self.to_right(windows)
         pairs = paddle.concat([left, edge], 1) + paddle.concat([edge, right], 1)
-        return pairs.reshape([0, -1, self.width])[:, :length] + self.bias + mixed
+        words = pairs.reshape([0, -1, self.width])
+        return words.gather(paddle.arange(length, dtype="int64"), axis=1) + self.bias + mixed
 
 
 class Summary(nn.Layer):
