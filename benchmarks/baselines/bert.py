@@ -12,6 +12,7 @@ import numpy as np
 
 from dureader.reading.runtime import onnx_graph
 from dureader.storage import atomic_folder
+from dureader.text.wordpiece import cut_pieces
 
 NAME = "google-bert/bert-base-chinese"
 WINDOW, OVERLAP = 384, 32
@@ -91,27 +92,30 @@ class BertReader:
     """Reads every document in windows, one at a time, so that no padding is computed."""
 
     def __init__(self) -> None:
-        from tokenizers import BertWordPieceTokenizer
-
         self._graph = onnx_graph(folder() / "model.onnx")
-        self._tokenizer = BertWordPieceTokenizer(str(folder() / "vocab.txt"))
+        pieces = (folder() / "vocab.txt").read_text(encoding="utf-8").split("\n")
+        self._ids = {piece: number for number, piece in enumerate(pieces)}
         self.tokens = 0
 
     def answer(self, question: str, texts: Sequence[str]) -> str:
-        asked = self._tokenizer.encode(question).ids  # With [CLS] and [SEP].
+        asked = [self._ids["[CLS]"], *self._encode(question)[1], self._ids["[SEP]"]]
         room = WINDOW - len(asked) - 1
         best = -np.inf, ""
         for text in texts:
-            read = self._tokenizer.encode(text, add_special_tokens=False)
-            offsets = read.offsets
-            for first in range(0, len(offsets) and max(len(offsets) - OVERLAP, 1), room - OVERLAP):
-                ids = np.array([asked + read.ids[first : first + room] + asked[-1:]], np.int32)
+            pieces, read = self._encode(text)
+            for first in range(0, len(read) and max(len(read) - OVERLAP, 1), room - OVERLAP):
+                ids = np.array([asked + read[first : first + room] + asked[-1:]], np.int32)
                 segments = (np.arange(ids.size)[None] >= len(asked)).astype(np.int32)
                 [logits] = self._graph({"ids": ids, "segments": segments, "mask": ids * 0 + 1})
                 starts, ends = logits[0, len(asked) : -1].T
                 start = int(starts.argmax())
                 end = start + int(ends[start:].argmax())
-                span = text[offsets[first + start][0] : offsets[first + end][1]]
+                span = "".join(pieces[first + start : first + end + 1])
                 best = max(best, (starts[start] + ends[end], span))
                 self.tokens += ids.size
         return best[1]
+
+    def _encode(self, text: str) -> tuple[list[str], list[int]]:
+        cut = [pair for pair in cut_pieces(text.lower(), self._ids) if not pair[0].isspace()]
+        ids = [self._ids.get(tag + piece, self._ids["[UNK]"]) for piece, tag in cut]
+        return [piece for piece, _ in cut], ids

@@ -15,9 +15,9 @@ from paddle import inference  # noqa: E402
 
 
 class PaddleGraph:
-    def __init__(self, prefix: Path, threads: int | None) -> None:
+    def __init__(self, program: Path, threads: int | None) -> None:
         try:
-            config = inference.Config(f"{prefix}.json", f"{prefix}.pdiparams")
+            config = inference.Config(str(program), str(program.with_suffix(".pdiparams")))
             config.disable_gpu()
             config.disable_glog_info()
             config.disable_mkldnn()
@@ -25,7 +25,7 @@ class PaddleGraph:
             config.set_cpu_math_library_num_threads(threads or default_threads())
             self._predictor = inference.create_predictor(config)
         except (ValueError, RuntimeError) as error:
-            raise InputError(f"The graph in {prefix.parent} is damaged: {error}") from error
+            raise InputError(f"The graph in {program.parent} is damaged: {error}") from error
         self._lock = threading.Lock()
 
     def __call__(self, batch: Batch) -> list[np.ndarray]:

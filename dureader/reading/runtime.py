@@ -10,7 +10,7 @@ from dureader.cpu import cores
 from dureader.errors import InputError, needs_extra
 from dureader.reading.decode import Logits
 from dureader.reading.inputs import Batch, Example, collate, group_rows
-from dureader.reading.saved import ONNX_GRAPHS, PADDLE_GRAPH
+from dureader.reading.saved import ONNX_GRAPHS, paddle_program
 
 Graph = Callable[[Batch], Sequence[np.ndarray]]
 """Maps a batch to start logits [N, P], end logits [N, P] and attention [N, P, Q]."""
@@ -41,11 +41,11 @@ def load_graph(folder: Path, precision: str, threads: int | None) -> Graph:
         raise InputError(f"precision is {precision!r}; use {' or '.join(ONNX_GRAPHS)}")
     if (folder / ONNX_GRAPHS[precision]).is_file():
         return onnx_graph(folder / ONNX_GRAPHS[precision], threads)
-    if not (folder / f"{PADDLE_GRAPH}.json").is_file() or precision != "fp32":
+    if (program := paddle_program(folder)) is None or precision != "fp32":
         raise InputError(f"{folder} has no {precision} graph. `dureader export` writes one.")
     with needs_extra("train", "A model that has not been through `dureader export`"):
         from dureader.reading.paddle_graph import PaddleGraph
-    return PaddleGraph(folder / PADDLE_GRAPH, threads)
+    return PaddleGraph(program, threads)
 
 
 def onnx_graph(file: Path, threads: int | None = None) -> Graph:

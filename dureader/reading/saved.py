@@ -41,6 +41,12 @@ class ModelInfo:
             raise InputError(f"{folder / MANIFEST} is damaged: {error}") from error
 
 
+def paddle_program(folder: Path) -> Path | None:
+    """A model's static graph, if it has one. Paddle 3 writes .json and Paddle 2 .pdmodel."""
+    files = (folder / f"{PADDLE_GRAPH}{suffix}" for suffix in (".json", ".pdmodel"))
+    return next(filter(Path.is_file, files), None)
+
+
 def model_folder(path: Path | str | None) -> Path:
     """The model that a path means: itself, a run's best epoch, or for None the built-in one."""
     if path is None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from dureader.errors import InputError
 from dureader.storage import read_json, write_json
 
 PADDING, UNKNOWN = 0, 1
@@ -46,4 +47,8 @@ class Vocabulary:
 
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":
-        return cls(**read_json(folder / "vocabulary.json"))
+        file = folder / "vocabulary.json"
+        try:
+            return cls(**read_json(file))
+        except TypeError as error:
+            raise InputError(f"{file} is damaged: {error}") from error

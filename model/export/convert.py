@@ -14,7 +14,7 @@ import paddle
 from dureader.errors import InputError
 from dureader.reading.inputs import Batch, Example, Row, Tokens, collate
 from dureader.reading.runtime import onnx_graph
-from dureader.reading.saved import MANIFEST, ONNX_GRAPHS, PADDLE_GRAPH, model_folder
+from dureader.reading.saved import MANIFEST, ONNX_GRAPHS, PADDLE_GRAPH, model_folder, paddle_program
 from dureader.reading.vocabulary import CHARACTER_SLOTS
 from dureader.storage import atomic_folder
 from model.export.repair import repair
@@ -29,7 +29,7 @@ INT8_TOLERANCE = 0.15
 def export(run: Path, out: Path) -> dict[str, float]:
     """Write the model to `out`. Returns each precision's largest logit difference from Paddle."""
     source = model_folder(run)
-    if not (source / f"{PADDLE_GRAPH}.json").is_file():
+    if paddle_program(source) is None:
         raise InputError(f"{source} has no Paddle graph; it is exported already")
     exported = (out / MANIFEST).is_file() and (out / ONNX_GRAPHS["fp32"]).is_file()
     if out.exists() and any(out.iterdir()) and not exported:
@@ -92,7 +92,7 @@ def _convert(source: Path, target: Path) -> None:
     """In a process of its own, because paddle2onnx aborts on an operator that it lacks."""
     # Its default optimiser would install packages as it runs.
     call = "import sys, paddle2onnx as p; p.export(*sys.argv[1:], 17, optimize_tool='None')"
-    files = [source / f"{PADDLE_GRAPH}.json", source / f"{PADDLE_GRAPH}.pdiparams", target]
+    files = [str(paddle_program(source)), source / f"{PADDLE_GRAPH}.pdiparams", target]
     done = subprocess.run([sys.executable, "-P", "-c", call, *files], capture_output=True)
     if done.returncode or not target.is_file() or not target.stat().st_size:
         said = (done.stdout + done.stderr).decode(errors="replace")[-1500:]

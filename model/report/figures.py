@@ -46,6 +46,7 @@ def style(font: str | None) -> Iterator[None]:
         "svg.hashsalt": "dureader",
         "axes.spines.top": False,
         "axes.spines.right": False,
+        "axes.formatter.useoffset": False,
         "axes.axisbelow": True,
         "grid.color": "0.9",
         "legend.frameon": False,
@@ -95,9 +96,13 @@ def bars(panels: Mapping[str, Mapping[str, Mapping[str, Score]]], order: Sequenc
 
 
 def heat_maps(
-    panels: Mapping[str, Mapping[str, Mapping[str, Difference | None]]], slanted: bool = False
+    panels: Mapping[str, Mapping[str, Mapping[str, Difference | None]]], less: str | None = None
 ) -> Figure:
-    """Differences by metric, row and column. Bold type marks an interval that leaves out 0."""
+    """By metric, row and column: each row's system less the system `less`, or else the column's.
+
+    Bold type marks an interval that leaves out 0.
+    """
+    slanted, subtracted = less is None, _short(less or "column")
     first = next(iter(panels.values()))
     rows, columns = list(first), list(next(iter(first.values())))
     size = 2.6 + 1.15 * len(columns) * len(panels), 1.2 + 0.7 * slanted + 0.48 * len(rows)
@@ -116,7 +121,7 @@ def heat_maps(
         labels = [_short(column) for column in columns] if slanted else columns
         axes.set_xticks(np.arange(len(columns)) + 0.5, labels, **slant)
         axes.set_yticks(np.arange(len(rows)) + 0.5, list(map(_short, rows)))
-        axes.set(title=title, ylim=(len(rows), 0), frame_on=False)
+        axes.set(title=f"{title}: row − {subtracted}", ylim=(len(rows), 0), frame_on=False)
         axes.tick_params(length=0)
     figure.colorbar(mesh, ax=all_axes, label="Points", aspect=6 + 3 * len(rows))
     return figure

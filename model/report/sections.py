@@ -158,7 +158,8 @@ class Section:
                 for key, label in self._metrics.items()
             }
             caption = f"Each system less {reference.name}, by {_FIELDS[field]}."
-            yield Plot(f"differences-by-{field}", caption, figures.heat_maps(panels))
+            figure = figures.heat_maps(panels, reference.name)
+            yield Plot(f"differences-by-{field}", caption, figure)
         main, label = next(iter(self._metrics.items()))
         ranked = sorted(self._systems, key=self._comparison.score, reverse=True)
         pairs = {
@@ -168,7 +169,7 @@ class Section:
             }
             for i, row in enumerate(ranked[:-1])
         }
-        figure = figures.heat_maps({label: pairs}, slanted=True)
+        figure = figures.heat_maps({label: pairs})
         yield Plot("differences", "The system of each row less that of each column.", figure)
 
     def _label(self, group: str, part: Mapping[System, SeedMean]) -> str:

@@ -31,6 +31,8 @@ def command(file: Path, output: Path | None, model: Path | None, precision: str)
         raise InputError(f"{output} is the input file; choose another place for the predictions")
     # A first pass finds a broken line before any work is done. A pipe can be read only once.
     total = sum(1 for _ in read_questions(file)) if file.is_file() else None
+    if total == 0:
+        raise InputError(f"{file}: no questions")
     answered = predict(Reader.load(model, precision=precision), read_questions(file))
     with ExitStack() as stack:
         stream = sys.stdout

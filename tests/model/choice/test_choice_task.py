@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -10,7 +11,7 @@ from model.choice.inputs import encode
 from model.choice.picker import Picker, read_split
 from model.choice.task import read_choices
 from model.networks.window_choice import WindowChoice
-from model.training.run import train
+from model.training.run import _open_task, resolved, train
 from preprocess.choice.question import ChoiceQuestion
 from preprocess.options import resolve_config
 from serve.cli import main
@@ -62,6 +63,23 @@ def test_a_resumed_run_ends_as_an_unbroken_one(choice_file, tmp_path):
         run("stanford_choice", tmp_path / name, *given, resume=True)
     whole, parts = (tmp_path / name / "last/weights.safetensors" for name in ("whole", "parts"))
     assert whole.read_bytes() == parts.read_bytes()
+
+
+def test_the_deep_lstms_gradient_reaches_back_through_the_handed_over_state(cloze_file, tmp_path):
+    settings = [*SMALL, f"data.train={cloze_file}", "model.dropout=0", "train.threads=1"]
+    task = _open_task(resolved(resolve_config("deep_lstm", None, settings)), tmp_path, 1)
+    table = task.network.embedding.words.weight
+    task.loss(range(5)).backward()
+    # "。" is no candidate, and closes passages of every length.
+    row = Vocabulary.load(tmp_path / "cache" / task.data_key).word_ids(["。"])[0]
+    start, step = table.numpy(), np.zeros(table.shape, np.float32)
+    slope = np.linalg.norm(table.grad.numpy()[row])
+    step[row] = 0.05 * table.grad.numpy()[row] / slope
+    losses = []
+    for sign in (1, -1):
+        table.set_value(start + sign * step)
+        losses.append(float(task.loss(range(5))))
+    assert (losses[0] - losses[1]) / 0.1 == pytest.approx(slope, rel=0.02)
 
 
 def test_the_most_frequent_candidate(cloze_file, tmp_path, capsys):

@@ -1,0 +1,46 @@
+import shutil
+
+import onnx
+import pytest
+from click.testing import CliRunner
+
+from dureader import InputError, Reader
+from dureader.data.questions import read_questions
+from model.export import convert, repair
+from preprocess.sources import SAMPLE
+from serve.cli import main
+
+
+def test_an_export_gives_paddles_logits_on_real_text(tiny_run, tiny_export):
+    asked = [(q.text, q.documents) for q in read_questions(SAMPLE / "devset" / "search.dev.json")]
+    readings = (Reader.load(folder, threads=1).read(asked) for folder in (tiny_run, tiny_export))
+    for by_paddle, by_onnx in zip(*readings, strict=True):
+        for expected, found in zip(by_paddle.logits, by_onnx.logits, strict=True):
+            assert max(abs(a - b).max() for a, b in zip(expected, found, strict=True)) < 1e-4
+
+
+def test_the_int8_graph_has_quantised_lstms(tiny_export):
+    kinds = {node.op_type for node in onnx.load(tiny_export / "model.int8.onnx").graph.node}
+    assert "DynamicQuantizeLSTM" in kinds
+    assert "LSTM" not in kinds
+
+
+def test_a_graph_that_disagrees_is_refused_and_the_old_export_stays(
+    tiny_run, tiny_export, tmp_path, monkeypatch
+):
+    out = shutil.copytree(tiny_export, tmp_path / "export")
+    # This is the graph as paddle2onnx writes it, whose LSTMs read the padding.
+    monkeypatch.setattr(repair, "_restore_lengths", lambda graph: None)
+    with pytest.raises(InputError, match="fp32 graph's logits differ from Paddle's"):
+        convert.export(tiny_run, out)
+    assert list(tmp_path.iterdir()) == [out]
+    assert convert.verify(out)["fp32"] < 1e-4
+
+
+def test_the_command_overwrites_no_other_folder(tiny_run, tiny_export, tmp_path):
+    (tmp_path / "notes.txt").touch()
+    for source, cause in ((tiny_run, "is not empty"), (tiny_export, "exported already")):
+        done = CliRunner().invoke(main, ["export", str(source), "--out", str(tmp_path)])
+        assert done.exit_code == 1
+        assert cause in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]

@@ -1,0 +1,108 @@
+"""Two real processes. Paddle's store listens on every interface, so they get only loopback."""
+
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from model.training.run import train
+from tests.conftest import TINY
+from tests.model.training.runs import (
+    assert_same_state,
+    largest_difference,
+    learning_curve,
+    script,
+    tiny_config,
+    weights,
+)
+
+ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+# Of the sample's 30 questions, the second batch gets one, so rank 1 has nothing to do in it.
+UNEVEN = ["model.dropout=0", "train.batch_size=29", "train.checkpoint_minutes=0"]
+
+
+@pytest.fixture(scope="module")
+def isolated():
+    if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"]).returncode:
+        pytest.skip("needs a network namespace: unshare -rn, and ip from iproute2")
+    started = []
+
+    def start(args, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        started.append(subprocess.Popen([*ISOLATED, *args], **pipes, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.terminate()
+        process.wait()
+
+
+def finish(process, expected=0):
+    said, _ = process.communicate(timeout=300)
+    assert process.returncode == expected, said
+    return said
+
+
+@pytest.fixture(scope="module", autouse=True)
+def late(request):
+    """Sleeps past gloo's time limit, so it starts early and is collected by the last test."""
+    if any(item.name.startswith("test_a_slow_rank") for item in request.session.items):
+        return request.getfixturevalue("isolated")(**script("late"))
+    return None
+
+
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    out = tmp_path_factory.mktemp("alone") / "run"
+    train(tiny_config(*UNEVEN), out)
+    return out
+
+
+@pytest.fixture(scope="module")
+def pair(isolated, tmp_path_factory):
+    out = tmp_path_factory.mktemp("pair") / "run"
+    said = finish(isolated(**script("update:0", out, *UNEVEN, "train.processes=2")))
+    assert said.count("epoch 2: train loss") == 1
+    return out
+
+
+def test_both_ranks_end_with_the_same_weights_and_moments(pair):
+    first, second = (dict(np.load(f"{pair}.rank{rank}.npz")) for rank in (0, 1))
+    assert any(name.startswith("adam/") for name in first)
+    assert largest_difference(first, second) == 0
+
+
+def test_two_processes_make_the_update_of_one(pair, alone):
+    assert_same_state(pair, alone)
+    for two, one in zip(learning_curve(pair), learning_curve(alone), strict=True):
+        assert two == pytest.approx(one, rel=1e-5)
+
+
+def test_two_processes_resume_after_a_kill(isolated, pair, tmp_path):
+    settings = [tmp_path / "run", *UNEVEN, "train.processes=2"]
+    finish(isolated(**script("update:2", *settings)), -signal.SIGKILL)
+    # The first update after resuming is the one in which rank 1 has no share.
+    finish(isolated(**script("update:0", *settings)))
+    assert largest_difference(weights(tmp_path / "run"), weights(pair)) == 0
+    assert learning_curve(tmp_path / "run") == learning_curve(pair)
+
+
+def test_paddles_launcher_gives_the_same_run(isolated, pair, tmp_path):
+    launch = [sys.executable, "-m", "paddle.distributed.launch", "--nproc_per_node=2"]
+    command = [sys.executable, "-m", "model.train", "--out=run"]
+    settings = [f"--set={setting}" for setting in (*TINY, *UNEVEN)]
+    options = script() | {"args": [*launch, "--host=127.0.0.1", *command, *settings]}
+    finish(isolated(**options, cwd=tmp_path))
+    assert largest_difference(weights(tmp_path / "run"), weights(pair)) == 0
+
+
+def test_a_slow_rank_is_waited_for_and_a_dead_one_is_reported(late):
+    assert finish(late).splitlines() == [
+        "['late', 'early']",
+        "Another training process has stopped. Use --resume.",
+        "launched: False",
+    ]

@@ -1,0 +1,75 @@
+"""A run is killed with SIGKILL at each stage in turn, and must end as if it never was."""
+
+import shutil
+import signal
+import subprocess
+
+import pytest
+from filelock import FileLock
+
+from dureader import InputError, Reader
+from model.training.checkpoint import load_checkpoint
+from model.training.run import train
+from preprocess.sources import SAMPLE
+from tests.model.training.runs import (
+    largest_difference,
+    learning_curve,
+    script,
+    tiny_config,
+    weights,
+)
+
+
+def test_kills_at_every_stage_change_no_weight(tmp_path):
+    # 60 questions make two shards and three updates an epoch.
+    files = ", ".join(map(str, sorted((SAMPLE / "trainset").iterdir()) * 2))
+    settings = [
+        f"data.train=[{files}]",
+        f"data.dev={SAMPLE / 'devset' / 'zhidao.dev.json'}",
+        "train.average=0.9",
+        "train.checkpoint_minutes=0",
+    ]
+    out = tmp_path / "killed"
+
+    def kill(fault):
+        done = subprocess.run(**script(fault, out, *settings), capture_output=True, timeout=300)
+        assert done.returncode == -signal.SIGKILL, done.stderr
+        saved = load_checkpoint(out)
+        return saved and saved[0].step
+
+    assert kill("000001.safetensors:1") is None
+    assert list(out.glob("cache/*.shards/train/.000001.*.partial"))
+    assert not (out / "report.json").exists()
+    assert kill("update:3") == 2
+    # The first epoch's models are saved, but the checkpoint that records it is cut in half.
+    assert kill("checkpoint.safetensors:3") == 3
+    assert list(out.glob(".checkpoint.*.partial"))
+    assert Reader.load(out).answer("谁", ["我"]).answers
+
+    train(tiny_config(*settings), out, resume=True)
+    train(tiny_config(*settings), tmp_path / "unbroken")
+    assert largest_difference(weights(out), weights(tmp_path / "unbroken")) == 0
+    assert learning_curve(out) == learning_curve(tmp_path / "unbroken")
+    assert not list(out.rglob("*.partial"))
+
+
+def test_a_run_is_neither_overwritten_nor_resumed_as_another(tiny_run):
+    before = weights(tiny_run)
+    with pytest.raises(InputError, match="already holds a run"):
+        train(tiny_config(), tiny_run)
+    with pytest.raises(InputError, match=r"started with train\.seed=1, not 2"):
+        train(tiny_config("train.seed=2"), tiny_run, resume=True)
+    with FileLock(tiny_run / ".lock"), pytest.raises(InputError, match="Another process"):
+        train(tiny_config(), tiny_run, resume=True)
+    assert len(train(tiny_config(), tiny_run, resume=True)) == 2
+    assert largest_difference(weights(tiny_run), before) == 0
+
+
+def test_resuming_refuses_other_data_and_a_damaged_checkpoint(tiny_run, tmp_path):
+    out = shutil.copytree(tiny_run, tmp_path / "copy")
+    other = tiny_config(f"data.train={SAMPLE / 'devset' / 'zhidao.dev.json'}")
+    with pytest.raises(InputError, match="trained on other data"):
+        train(other, out, resume=True)
+    (out / "checkpoint.safetensors").write_bytes(b"half")
+    with pytest.raises(InputError, match=r"checkpoint\.safetensors is damaged"):
+        train(tiny_config(), out, resume=True)
