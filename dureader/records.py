@@ -1,5 +1,6 @@
 """The typed records that cross module borders. Offsets are half-open, in code points."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -101,6 +102,18 @@ def as_documents(values: Sequence[DocumentLike]) -> tuple[Document, ...]:
     return tuple(_as_document(value, f"documents[{i}]") for i, value in enumerate(values))
 
 
+def without_point(value: Any) -> Any:
+    """JSON has one kind of number, and some programs write 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def whole_number(value: Any) -> Any:
+    """Read 3.0 or "3" as 3, and leave any other value as it is. Not for ids: "007" is a name."""
+    if isinstance(value, str) and re.fullmatch(r"\s*-?\d{1,18}\s*", value):
+        return int(value.strip())
+    return without_point(value)
+
+
 def _as_document(value: DocumentLike, name: str) -> Document:
     if isinstance(value, Document):
         return value
@@ -119,11 +132,13 @@ def _as_document(value: DocumentLike, name: str) -> Document:
         text = "\n".join(paragraphs)
     if not isinstance(text, str):
         raise InputError(f"{name}.text must be a string")
-    for field, kinds, wanted in (
-        ("title", str, "a string"),
-        ("id", str | int, "a string or an integer"),
-        ("page", int, "an integer"),
+    title, key = value.get("title"), without_point(value.get("id"))
+    page = whole_number(value.get("page"))
+    for field, found, kinds, wanted in (
+        ("title", title, str, "a string"),
+        ("id", key, str | int, "a string or an integer"),
+        ("page", page, int, "an integer"),
     ):
-        if value.get(field) is not None and not isinstance(value[field], kinds):
+        if found is not None and not isinstance(found, kinds):
             raise InputError(f"{name}.{field} must be {wanted}")
-    return Document(text, value.get("title"), value.get("id"), value.get("page"))
+    return Document(text, title, key, page)

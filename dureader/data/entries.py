@@ -66,7 +66,7 @@ def read_entries(path: Path) -> Iterator[Entry]:
 
 
 def stream_entries(stream: IO[bytes], file: str) -> Iterator[Entry]:
-    lines = _lines(stream, file)
+    lines = text_lines(stream, file)
     number = 0
     for line_number, line in lines:
         if not line.strip():
@@ -79,7 +79,8 @@ def stream_entries(stream: IO[bytes], file: str) -> Iterator[Entry]:
         yield Entry(file, f"line {line_number}", number, line)
 
 
-def _lines(stream: IO[bytes], file: str) -> Iterator[tuple[int, str]]:
+def text_lines(stream: IO[bytes], file: str) -> Iterator[tuple[int, str]]:
+    """The lines of UTF-8 text, numbered from 1."""
     with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape") as text:
         for number, line in enumerate(text, 1):
             try:

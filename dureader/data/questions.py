@@ -7,7 +7,15 @@ from typing import Any
 
 from dureader.data.entries import Entry, read_entries
 from dureader.errors import InputError
-from dureader.records import QUESTION_TYPES, Document, Question, TextSpan, as_documents
+from dureader.records import (
+    QUESTION_TYPES,
+    Document,
+    Question,
+    TextSpan,
+    as_documents,
+    whole_number,
+    without_point,
+)
 
 _TYPES = {name.replace("_", ""): name for name in QUESTION_TYPES}
 
@@ -47,8 +55,7 @@ def parse_id(value: Any, default: int) -> str | int:
     """Ids are kept as given and compared as strings, so 7 and "7" are one question."""
     if value is None:
         return default
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
+    value = without_point(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise InputError(f"'question_id' must be a string or an integer, not {value!r}")
     return value
@@ -74,7 +81,7 @@ def parse_answers(value: Any) -> tuple[str, ...]:
 def _parse_offsets(values: Any, documents: tuple[Document, ...]) -> tuple[TextSpan, ...]:
     spans = []
     for value in values if isinstance(values, list) else [values]:
-        match value:
+        match list(map(whole_number, value)) if isinstance(value, list) else value:
             case [int(document), int(start), int(end)] if 0 <= document < len(
                 documents
             ) and 0 <= start < end <= len(documents[document].text):
@@ -90,7 +97,7 @@ def _parse_offsets(values: Any, documents: tuple[Document, ...]) -> tuple[TextSp
 def _relocate(context: str, answers: tuple[str, ...], starts: list[Any]) -> tuple[TextSpan, ...]:
     """Each answer's occurrence nearest to its stated start, which published files get wrong."""
     spans = []
-    for answer, stated in zip(answers, starts, strict=True):
+    for answer, stated in zip(answers, map(whole_number, starts), strict=True):
         hint = max(stated, 0) if isinstance(stated, int) else 0
         nearby = (context.find(answer, hint), context.rfind(answer, 0, hint + len(answer)))
         found = [(abs(start - hint), start) for start in nearby if start >= 0]

@@ -13,7 +13,7 @@ from pathlib import Path
 import rjieba
 
 from dureader.console import notice
-from dureader.data.entries import _lines
+from dureader.data.entries import text_lines
 from dureader.errors import InputError
 from dureader.storage import write_text
 from dureader.text.clean import fold
@@ -84,7 +84,7 @@ def write_cloze(path: Path, questions: Iterable[Cloze]) -> None:
 
 
 def _rows(path: Path, form: str) -> Iterator[tuple[str, list[str]]]:
-    for number, line in _lines(path.open("rb"), str(path)):
+    for number, line in text_lines(path.open("rb"), str(path)):
         fields = [field.strip() for field in fold(line).split("|||")]
         if len(fields) in (2, 3):
             yield f"{path}, line {number}", fields

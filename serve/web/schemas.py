@@ -18,6 +18,7 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnprocessableEntity
 
 from dureader.files import Source
+from dureader.records import without_point
 from serve.web import limits
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -48,15 +49,10 @@ def _not_blank(question: str) -> str:
 
 def _string_or_integer(value: Any) -> Any:
     """One message, where a union would give one for each of its members."""
-    value = _whole(value)
+    value = without_point(value)
     if value is not None and type(value) not in (str, int):
         raise PydanticCustomError("id_type", "must be a string or an integer")
     return value
-
-
-def _whole(value: Any) -> Any:
-    """JSON has one kind of number, and some programs write 3 as 3.0."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _as_object(value: Any) -> Any:
@@ -78,7 +74,7 @@ class Document(BaseModel):
     id: Annotated[
         str | int | None, BeforeValidator(_string_or_integer), *_text(limits.NAME_CHARACTERS)
     ] = None
-    page: Annotated[int | None, BeforeValidator(_whole)] = None
+    page: Annotated[int | None, BeforeValidator(without_point)] = None
 
     @model_validator(mode="after")
     def _has_text(self) -> "Document":
@@ -113,7 +109,7 @@ Documents = document_list(Document)
 TopK = Annotated[
     int,
     Field(ge=1, le=limits.ANSWERS, description="The most answers to return."),
-    BeforeValidator(_whole),
+    BeforeValidator(without_point),
 ]
 
 

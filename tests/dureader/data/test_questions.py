@@ -124,6 +124,18 @@ def test_squad_offsets_move_to_the_nearest_real_occurrence(read, indent):
     assert question.answer_offsets == ((0, 7, 9), (0, 4, 6), (0, 0, 4))
 
 
+@pytest.mark.parametrize("written", [float, str])
+def test_a_whole_number_may_be_written_with_a_point_or_as_text(read, written):
+    item = {"question": "哪", "answers": [{"text": "北京", "answer_start": written(7)}]}
+    assert read(json.dumps(squad(item)))[0].answer_offsets == ((0, 7, 9),)
+
+    document = {"text": "在北京", "id": written(5), "page": written(3)}
+    record = {"question": "哪", "documents": [document], "answer_offsets": [[0, written(1), 3]]}
+    [question] = read(json.dumps(record))
+    assert question.answer_offsets == ((0, 1, 3),)
+    assert (str(question.documents[0].id), question.documents[0].page) == ("5", 3)
+
+
 def test_a_missing_squad_field_is_named_with_its_place(read):
     with pytest.raises(InputError, match=r"data\[0\].paragraphs\[0\].*'question' is missing"):
         read(json.dumps(squad({"id": "A"})))
