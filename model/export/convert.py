@@ -26,7 +26,7 @@ FP32_TOLERANCE = 1e-4
 INT8_TOLERANCE = 0.15
 
 
-def export(run: Path, out: Path) -> dict[str, float]:
+def export(run: Path, out: Path, *, int8: bool = True) -> dict[str, float]:
     """Write the model to `out`. Returns each precision's largest logit difference from Paddle."""
     source = model_folder(run)
     if paddle_program(source) is None:
@@ -40,7 +40,8 @@ def export(run: Path, out: Path) -> dict[str, float]:
         fp32 = folder / ONNX_GRAPHS["fp32"]
         _convert(source, fp32)
         onnx.save(repair(onnx.load(fp32)), fp32)
-        _quantise(fp32, folder / ONNX_GRAPHS["int8"])
+        if int8:
+            _quantise(fp32, folder / ONNX_GRAPHS["int8"])
         return verify(folder)
 
 
@@ -53,13 +54,16 @@ def verify(folder: Path) -> dict[str, float]:
     limits = {"fp32": FP32_TOLERANCE, "int8": INT8_TOLERANCE * max(float(np.ptp(expected)), 1)}
     differences = {}
     for precision, name in ONNX_GRAPHS.items():
+        if precision == "int8" and not (folder / name).exists():
+            continue
         found = _real_logits(onnx_graph(folder / name)(batch), batch)
         differences[precision] = float(np.abs(found - expected).max())
         if not differences[precision] <= limits[precision]:
+            way_out = " The fp32 graph agrees; --no-int8 writes it alone." * (precision == "int8")
             raise InputError(
                 f"The {precision} graph's logits differ from Paddle's by "
                 f"{differences[precision]:.2g}, over the limit of {limits[precision]:.2g}. "
-                "Nothing was exported."
+                f"Nothing was exported.{way_out}"
             )
     return differences
 

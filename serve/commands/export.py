@@ -13,11 +13,12 @@ from dureader.errors import needs_extra
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Default: RUN/export."
 )
-def command(run: Path, out: Path | None) -> None:
+@click.option("--no-int8", is_flag=True, help="Write fp32 alone, for a model that quantises badly.")
+def command(run: Path, out: Path | None, no_int8: bool) -> None:
     """Write RUN's best model as ONNX, in fp32 and int8, after checking it against Paddle."""
     with needs_extra("train", "Exporting"):
         from model.export.convert import export
     out = out or run / "export"
-    differences = export(run, out)
+    differences = export(run, out, int8=not no_int8)
     found = ", ".join(f"{name} {difference:.1e}" for name, difference in differences.items())
     click.echo(f"Exported to {out}. Largest logit difference from Paddle: {found}.")

@@ -37,6 +37,23 @@ def test_a_graph_that_disagrees_is_refused_and_the_old_export_stays(
     assert convert.verify(out)["fp32"] < 1e-4
 
 
+def test_a_model_that_quantises_badly_is_refused_but_exports_without_int8(
+    tiny_run, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(convert, "INT8_TOLERANCE", 0)
+    out = tmp_path / "export"
+    arguments = ["export", str(tiny_run), "--out", str(out)]
+    refused = CliRunner().invoke(main, arguments)
+    assert refused.exit_code == 1
+    assert "--no-int8" in refused.stderr
+    assert not out.exists()
+
+    assert CliRunner().invoke(main, [*arguments, "--no-int8"]).exit_code == 0
+    assert Reader.load(out).answer("谁", ["我"]).answers
+    with pytest.raises(InputError, match="has no int8 graph"):
+        Reader.load(out, precision="int8")
+
+
 def test_the_command_overwrites_no_other_folder(tiny_run, tiny_export, tmp_path):
     (tmp_path / "notes.txt").touch()
     for source, cause in ((tiny_run, "is not empty"), (tiny_export, "exported already")):
