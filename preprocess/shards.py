@@ -75,7 +75,7 @@ def write_shard(
             lengths.append(len(words))
         counts.append((1 + len(passages), len(located)))
         labels += located
-    arrays = {
+    arrays: dict[str, np.ndarray] = {
         "corpus": np.array(corpus, np.int32),
         "tokens": np.array(tokens, np.int32),
         "features": np.concatenate(features),

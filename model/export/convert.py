@@ -96,8 +96,8 @@ def _convert(source: Path, target: Path) -> None:
     """In a process of its own, because paddle2onnx aborts on an operator that it lacks."""
     # Its default optimiser would install packages as it runs.
     call = "import sys, paddle2onnx as p; p.export(*sys.argv[1:], 17, optimize_tool='None')"
-    files = [str(paddle_program(source)), source / f"{PADDLE_GRAPH}.pdiparams", target]
-    done = subprocess.run([sys.executable, "-P", "-c", call, *files], capture_output=True)
+    files = [paddle_program(source), source / f"{PADDLE_GRAPH}.pdiparams", target]
+    done = subprocess.run([sys.executable, "-P", "-c", call, *map(str, files)], capture_output=True)
     if done.returncode or not target.is_file() or not target.stat().st_size:
         said = (done.stdout + done.stderr).decode(errors="replace")[-1500:]
         raise InputError(f"paddle2onnx could not convert {source}:\n{said}")

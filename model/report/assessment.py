@@ -16,6 +16,7 @@ from dureader.errors import InputError
 from dureader.reader import Reader
 from dureader.reading.baselines import BASELINES
 from dureader.reading.saved import CHOICES, WEIGHTS
+from dureader.records import Question
 from dureader.scoring import read_references
 from dureader.scoring.answers import UNKNOWN
 from dureader.storage import read_manifest, settled, write_manifest
@@ -93,7 +94,7 @@ def _span(config: Config, best: Path) -> Assessment:
     name = config.model.get("name")
     reader = Reader.load(name if name in BASELINES else best, threads=1)
     outcomes: list[Outcome] = []
-    timed = []
+    timed: list[Question] = []
     for file in config.data.dev:
         references = read_references(file)
         for question, result in predict(reader, read_questions(file)):

@@ -138,7 +138,7 @@ def _panels(figure: Figure, count: int, sharey: bool = False) -> list[Any]:
     return list(figure.subplots(1, count, squeeze=False, sharey=sharey)[0])
 
 
-def _colour(name: str, order: Sequence[str]) -> tuple[float, ...]:
+def _colour(name: str, order: Sequence[str]) -> tuple[float, float, float, float]:
     """A system keeps its colour in every figure. The strong shades go first."""
     place = order.index(name) % 20
     return _PALETTE(2 * (place % 10) + place // 10)

@@ -74,7 +74,8 @@ class Comparison:
     def metrics(self) -> list[str]:
         """The first is the one that picked each run's best epoch."""
         known = self.systems[0].tally.figures()
-        return [name for name in ("accuracy", "f1", "em", "rouge_l", "bleu_4") if name in known][:2]
+        preferred = ["accuracy", "f1", "em", "rouge_l", "bleu_4"]
+        return [name for name in preferred if name in known][:2]
 
     @cached_property
     def reference(self) -> System:
