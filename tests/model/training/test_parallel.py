@@ -56,16 +56,22 @@ def late(request):
 
 
 @pytest.fixture(scope="module")
-def alone(tmp_path_factory):
+def uneven(tmp_path_factory):
+    """With a cache, so that the data is prepared once."""
+    return [*UNEVEN, f"data.cache={tmp_path_factory.mktemp('cache')}"]
+
+
+@pytest.fixture(scope="module")
+def alone(uneven, tmp_path_factory):
     out = tmp_path_factory.mktemp("alone") / "run"
-    train(tiny_config(*UNEVEN), out)
+    train(tiny_config(*uneven), out)
     return out
 
 
 @pytest.fixture(scope="module")
-def pair(isolated, tmp_path_factory):
+def pair(isolated, uneven, tmp_path_factory):
     out = tmp_path_factory.mktemp("pair") / "run"
-    said = finish(isolated(**script("update:0", out, *UNEVEN, "train.processes=2")))
+    said = finish(isolated(**script("update:0", out, *uneven, "train.processes=2")))
     assert said.count("epoch 2: train loss") == 1
     return out
 
@@ -82,8 +88,8 @@ def test_two_processes_make_the_update_of_one(pair, alone):
         assert two == pytest.approx(one, rel=1e-5)
 
 
-def test_two_processes_resume_after_a_kill(isolated, pair, tmp_path):
-    settings = [tmp_path / "run", *UNEVEN, "train.processes=2"]
+def test_two_processes_resume_after_a_kill(isolated, uneven, pair, tmp_path):
+    settings = [tmp_path / "run", *uneven, "train.processes=2"]
     finish(isolated(**script("update:2", *settings)), -signal.SIGKILL)
     # The first update after resuming is the one in which rank 1 has no share.
     finish(isolated(**script("update:0", *settings)))

@@ -86,12 +86,10 @@ def test_loading_never_unpickles(tiny_run, tiny_export, monkeypatch):
 
 
 def test_several_passes_make_the_update_of_one(tmp_path):
+    settings = ["model.dropout=0", "train.epochs=1", "train.batch_size=4"]
+    settings += [f"data.train={DEV[0]}", f"data.cache={tmp_path / 'cache'}"]
     for words in (1, 10**6):
-        settings = ["model.dropout=0", "train.epochs=1", f"train.words_per_pass={words}"]
-        train(
-            tiny_config(*settings, f"data.train={DEV[0]}", "train.batch_size=4"),
-            tmp_path / str(words),
-        )
+        train(tiny_config(*settings, f"train.words_per_pass={words}"), tmp_path / str(words))
     assert_same_state(tmp_path / "1", tmp_path / "1000000")
     assert learning_curve(tmp_path / "1")[0]["rouge_l"] is None  # There was no dev set.
 
