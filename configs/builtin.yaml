@@ -21,7 +21,7 @@ model:
   tune_words: true
   dropout: 0.2
 train:
-  epochs: 6
+  epochs: 3
   batch_size: 32
   learning_rate: 0.003
   schedule: linear

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from dureader.errors import InputError
+from dureader.ranking.ranker import Ranker
 from dureader.reading.answers import distinct_answers
 from dureader.reading.baselines import BASELINES, WHOLE_PASSAGES, baseline_info
-from dureader.reading.decode import Distribution, Logits, Span, best_spans, normalise
+from dureader.reading.decode import Distribution, Logits, best_spans, normalise
 from dureader.reading.inputs import encode
 from dureader.reading.material import Material, analyse
 from dureader.reading.passages import Passage, choose_passages
@@ -24,6 +25,10 @@ from dureader.records import (
     Result,
     as_documents,
 )
+from dureader.verdict import find_entities, judge, question_type
+
+# Verdicts and entities come from this many answers, if they score this share of the best one.
+_EVIDENCE, _EVIDENCE_SHARE = 3, 0.3
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,14 @@ class Reading:
 class Reader:
     """Answers questions from documents. One reader may be shared by many threads."""
 
-    def __init__(self, info: ModelInfo, vocabulary: Vocabulary, runtime: Runtime) -> None:
-        self.name = info.name
+    def __init__(
+        self,
+        info: ModelInfo,
+        vocabulary: Vocabulary,
+        runtime: Runtime,
+        ranker: Ranker | None = None,
+    ) -> None:
+        self.name, self._ranker = info.name, ranker
         self._settings, self._vocabulary, self._runtime = info.reading, vocabulary, runtime
         self._choose: Callable[..., list[Passage]] = choose_passages
 
@@ -58,7 +69,8 @@ class Reader:
         info = ModelInfo.load(folder)
         graph = load_graph(folder, precision, threads)
         runtime = Runtime(graph, info.whole_questions, quantised=precision == "int8")
-        return cls(info, Vocabulary.load(folder), runtime)
+        ranker = Ranker.load(folder) if info.ranker else None
+        return cls(info, Vocabulary.load(folder), runtime, ranker)
 
     def answer(self, question: str, documents: Sequence[DocumentLike], top_k: int = 3) -> Result:
         return self.answer_batch([(question, documents)], top_k)[0]
@@ -112,10 +124,23 @@ class Reader:
         found, can_tell = reading.distribution, self._settings.null_answer
         if found is None:
             return Result([], no_answer=1.0 if can_tell else None)
-        spans: Iterable[Span] = best_spans(found, self._settings.max_answer_words)
-        no_answer = float(np.exp(-np.logaddexp(0, -found.null_logit))) if can_tell else None
-        answers = distinct_answers(spans, reading.material, reading.documents, top_k)
-        return Result(answers, None, no_answer)
+        question, material, limit = (
+            reading.question,
+            reading.material,
+            self._settings.max_answer_words,
+        )
+        no_answer: float | None
+        if self._ranker:
+            spans, no_answer = self._ranker.rank(question, material, found, limit)
+        else:
+            spans = best_spans(found, limit)
+            no_answer = float(np.exp(-np.logaddexp(0, -found.null_logit))) if can_tell else None
+        answers = distinct_answers(spans, material, reading.documents, max(top_k, _EVIDENCE))
+        floor, kind = _EVIDENCE_SHARE * answers[0].score, question_type(question)
+        evidence = [one.display_text for one in answers[:_EVIDENCE] if one.score >= floor]
+        yesno = judge(question, evidence) if kind == "YES_NO" else None
+        entities = find_entities(question, evidence) if kind == "ENTITY" else ()
+        return Result(answers[:top_k], yesno, no_answer, entities)
 
 
 def _check_top_k(top_k: int) -> None:

@@ -18,7 +18,8 @@ def with_data(config: Config, data: Path | None) -> Config:
         if not data.exists():
             raise InputError(f"--data {data}: no such file or folder")
         train = [data] if data.is_file() else _split(data, "train") or train
-        dev = dev if data.is_file() else _split(data, "dev") or dev
+        if data.is_dir() and not config.origin("data.dev").startswith("--set"):
+            dev = _split(data, "dev") or dev
         if not train:
             raise InputError(f"--data {data} holds neither trainset/ nor files named train*")
     elif not train:

@@ -26,6 +26,8 @@ class ModelInfo:
     """What `model` needs to build the network again. Answering does not look inside."""
     whole_questions: bool
     """Whether the network must see all of a question's passages in one call."""
+    ranker: bool = False
+    """Whether a ranker follows the network."""
 
     def save(self, folder: Path) -> None:
         fields = {**vars(self), "reading": self.reading.model_dump()}
@@ -36,7 +38,8 @@ class ModelInfo:
         fields = read_manifest(folder / MANIFEST, _KIND, _VERSION)
         try:
             reading = ReadingSettings(**fields["reading"])
-            return cls(fields["name"], reading, fields["network"], fields["whole_questions"])
+            rest = fields["network"], fields["whole_questions"], fields.get("ranker", False)
+            return cls(fields["name"], reading, *rest)
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{folder / MANIFEST} is damaged: {error}") from error
 

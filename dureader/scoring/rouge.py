@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import LCSseq
 
-_RECALL_WEIGHT = 1.2**2
+RECALL_WEIGHT = 1.2**2
 
 
 def squeeze(text: str) -> str:
@@ -47,4 +47,4 @@ def bonus_rouge_l(
             recall = max(recall, (common + bonus) / (len(reference) + bonus))
     if not precision:
         return 0.0
-    return (1 + _RECALL_WEIGHT) * precision * recall / (recall + _RECALL_WEIGHT * precision)
+    return (1 + RECALL_WEIGHT) * precision * recall / (recall + RECALL_WEIGHT * precision)

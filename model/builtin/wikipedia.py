@@ -12,6 +12,11 @@ from dureader.records import Document, Question, TextSpan
 from dureader.storage import write_text
 from dureader.text.segment import segment
 
+NETWORK_DATA = ("cmrc2018/train.json", "drcd/dev.json")
+DRAWS = 2
+"""How often each question enters the network's training set, with other distractors each time."""
+SERVING_PASSAGES = 8
+"""Training reads fewer windows, which is cheaper and drops few answers."""
 _POOL = 12
 
 
@@ -61,22 +66,23 @@ def without_answer(question: Question) -> Question:
     return unanswerable(question, [Document("".join(kept))])
 
 
-def network_questions(questions: Sequence[Question], seed: int) -> list[Question]:
-    """Half gain a distractor, and some come a second time with no answer to find."""
-    generator, distractors = random.Random(seed), Distractors(questions)
+def network_questions(questions: Sequence[Question]) -> list[Question]:
+    """Half gain a distractor, and some come once more with no answer to find."""
+    generator, distractors = random.Random(0), Distractors(questions)
     made = []
-    for question in questions:
-        if not question.answer_offsets:
-            continue
-        if generator.random() < 0.3:  # People who type a search leave the question mark out.
-            question = replace(question, text=question.text.rstrip("?？ "))
-        similar = distractors.similar(question, 2)
-        made.append(among(question, similar[: generator.randint(0, 1)], generator))
-        draw = generator.random()
-        if draw < 0.08:
-            made.append(without_answer(question))
-        elif draw < 0.11:
-            made.append(unanswerable(question, similar[-1:]))
+    for original in questions:
+        similar = distractors.similar(original, 3)
+        for _ in range(DRAWS if original.answer_offsets else 0):
+            question = original
+            if generator.random() < 0.3:  # People who type a search leave the question mark out.
+                question = replace(question, text=question.text.rstrip("?？ "))
+            other = generator.sample(similar, min(len(similar), 1))
+            made.append(among(question, other[: generator.randint(0, 1)], generator))
+            draw = generator.random()
+            if draw < 0.1:
+                made.append(without_answer(question))
+            elif draw < 0.13:
+                made.append(unanswerable(question, other))
     return made
 
 

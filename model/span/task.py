@@ -5,12 +5,14 @@ from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
+import paddle
 from paddle import Tensor
 from tqdm import tqdm
 
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
+from dureader.ranking.ranker import Ranker
 from dureader.reader import Reader
 from dureader.reading.features import feature_width
 from dureader.reading.inputs import Batch
@@ -20,6 +22,8 @@ from dureader.reading.vocabulary import Vocabulary
 from dureader.scoring import score_answers
 from model.networks import describe_network, network_class, network_settings
 from model.networks.base import Sizes, SpanNetwork
+from model.ranking.cases import Lesson, make_cases
+from model.ranking.fit import tune_ranker
 from model.saving import load_network, save_graph, save_weights
 from model.span.loss import log_probabilities, span_loss
 from model.training.parallel import Group
@@ -29,6 +33,8 @@ from preprocess.config import Config
 from preprocess.pipeline import describe_report, prepare
 from preprocess.store import Store
 from preprocess.vectors.tables import initial_tables
+
+_RANKER_QUESTIONS = 2000
 
 
 class SpanTask:
@@ -43,6 +49,9 @@ class SpanTask:
             raise InputError(f"There is nothing to train on. {self.notes[0]}")
         self.sizes, self.data_key = self._train.sizes, self._cache.name
         self.network: SpanNetwork = load_network(start) if start else self._new_network()
+        self._ranker: Ranker | None = None
+        if start and ModelInfo.load(start).ranker:
+            self._ranker = self._tuned_ranker(Ranker.load(start))
 
     def loss(self, indices: Sequence[int]) -> Tensor:
         return self._loss(self._train, indices)
@@ -76,19 +85,30 @@ class SpanTask:
         def graph(batch: Batch) -> list[np.ndarray]:
             return [output.numpy() for output in self.network.run(batch)]
 
-        return Reader(self._info(), self._vocabulary, Runtime(graph, self.network.whole_questions))
+        runtime = Runtime(graph, self.network.whole_questions)
+        return Reader(self._info(), self._vocabulary, runtime, self._ranker)
 
     def save(self, folder: Path) -> None:
         self._info().save(folder)
         self._vocabulary.save(folder)
         save_weights(self.network, folder)
         save_graph(self.network, folder)
+        if self._ranker:
+            self._ranker.save(folder)
 
     def _info(self) -> ModelInfo:
-        description = describe_network(self.network)
-        return ModelInfo(
-            self._name, self._config.reading, description, self.network.whole_questions
-        )
+        network, whole = describe_network(self.network), self.network.whole_questions
+        return ModelInfo(self._name, self._config.reading, network, whole, bool(self._ranker))
+
+    def _tuned_ranker(self, ranker: Ranker) -> Ranker:
+        """Before the network trains: afterwards it would look surer than it is on new questions."""
+        config = self._config
+        questions = chain.from_iterable(map(read_questions, config.data.train))
+        chosen = islice((one for one in questions if one.answers), _RANKER_QUESTIONS)
+        lessons = tqdm([Lesson(one, 0) for one in chosen], "Ranker", leave=False, disable=None)
+        with paddle.no_grad():
+            cases = list(make_cases(self.reader(), lessons, config.reading.max_answer_words))
+        return tune_ranker(ranker, cases, config.train.seed)
 
     def _loss(self, store: Store, indices: Sequence[int]) -> Tensor:
         examples = [store.example(i) for i in indices]

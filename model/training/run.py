@@ -38,6 +38,11 @@ _FREE_SETTINGS = {
 def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any]]:
     """Prepare if needed, train, and return each epoch's metrics: none on ranks other than 0."""
     _quieten()
+    if paddle.version.major == "2":  # A build from source calls itself 0.0.0.
+        raise InputError(
+            f"Paddle {paddle.__version__} computes wrong gradients for these networks. "
+            "Install Paddle 3; docs/scaling.md has the GPU build."
+        )
     config = resolved(config)
     gpu = _wants_gpu(config)
     group = join(gpu) if launched() else None

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dureader.errors import InputError
 from dureader.reading.saved import ModelInfo, model_folder
 from preprocess.config import Config
 
@@ -17,4 +18,11 @@ def inherit(config: Config) -> Config:
         return config
     info = ModelInfo.load(folder)
     model = {"name": info.network["name"], **info.network["settings"]}
-    return config.model_copy(update={"reading": info.reading, "model": model})
+    inherited = config.model_copy(update={"reading": info.reading, "model": model})
+    asked, fixed = config.model_dump(), inherited.model_dump()
+    for section in ("reading", "model"):
+        for key, value in asked[section].items():
+            origin = config.origin(f"{section}.{key}")
+            if origin.startswith("--set") and value != fixed[section].get(key):
+                raise InputError(f"{origin}: the model of train.init fixes {section}.{key}")
+    return inherited

@@ -136,9 +136,18 @@ def test_the_average_is_saved_and_the_live_weights_train_on(beyond_the_paper):
 
 def test_fine_tuning_keeps_the_models_network_and_reading(beyond_the_paper, tmp_path):
     settings = [f"train.init={beyond_the_paper}", "train.learning_rate=1e-6", "train.epochs=1"]
-    train(tiny_config(*settings, f"data.train={DEV[1]}"), tmp_path)
+    settings.append(f"data.train={DEV[1]}")
+    with pytest.raises(InputError, match=r"--set model.hidden_size=3: .* fixes model.hidden_size"):
+        train(load_config("dureader", [*settings, "model.hidden_size=3"]), tmp_path)
+    train(load_config("dureader", [*settings, "train.threads=1"]), tmp_path)
     assert 0 < largest_difference(weights(tmp_path), weights(beyond_the_paper)) < 1e-5
     assert load_config(tmp_path / "config.yaml").reading.null_answer
+
+
+def test_the_full_preset_trains(tmp_path):
+    settings = [*TINY, "train.epochs=1", "vectors.characters_from=null", f"data.train={DEV[1]}"]
+    [metrics] = train(load_config("full", settings), tmp_path)
+    assert 0 < metrics["train_loss"] < 20
 
 
 def test_the_paper_preset_trains_on_squad_format_and_reports_f1(tmp_path):

@@ -1,0 +1,98 @@
+"""What tells a sure answer from a guess, and a question for a phrase from one for sentences.
+
+The number of documents is left out, since it would tell the training sets apart and no more.
+"""
+
+import numpy as np
+
+from dureader.ranking.runs import Runs
+from dureader.reading.decode import Distribution, Span
+from dureader.reading.material import QUESTION_WORDS, Material
+from dureader.verdict import KINDS, expected_kind
+
+_NAME_TAGS = ("n", "eng", "j", "l")
+
+
+def span_signals(question: str, material: Material, found: Distribution, span: Span) -> np.ndarray:
+    document = material.documents[span.document]
+    text = "".join(document.words[span.token_start : span.token_end])
+    asked, kind = "".join(material.question).rstrip("?"), expected_kind(question)
+    sentence = document.sentence_of[span.token_start]
+    return np.array(
+        [
+            np.clip(found.null_logit, -10, 4),
+            np.sqrt(span.score),
+            np.log(span.score + 1e-3),
+            max(start.max() for start in found.starts),
+            np.log(len(text)),
+            sum(character in asked for character in text) / len(text),
+            any(character.isdigit() for character in text),
+            material.relevance(span.document)[sentence],
+            np.log(np.clip(len(asked), 4, 20)),
+            QUESTION_WORDS.search(asked) is not None,
+            *(name == kind for name in KINDS),
+            *_coverage(material),
+        ],
+        dtype=np.float32,
+    )
+
+
+def _coverage(material: Material) -> np.ndarray:
+    """The most of the question that one sentence, three, or one document with its title holds."""
+    pairs = np.array([len(term) > 1 for term in material.terms], dtype=np.float32)
+    words = [
+        (word, tag.startswith(_NAME_TAGS))
+        for word, tag in zip(material.question, material.question_tags, strict=True)
+        if len(word) > 1 and not QUESTION_WORDS.search(word)
+    ]
+    names = [word for word, is_name in words if is_name] or [word for word, _ in words]
+    rows = []
+    for document, title, hits in zip(
+        material.documents, material.titles, material.term_hits, strict=True
+    ):
+        if not document:
+            continue
+        titled = np.array([term in title for term in material.terms], dtype=bool)
+        padded = np.pad(hits, ((1, 1), (0, 0)))
+        near, anywhere = padded[:-2] | hits | padded[2:] | titled, hits.any(axis=0) | titled
+        text = title + "".join(document.sentences)
+        rows.append(
+            [
+                (hits @ material.term_weights).max(),
+                (near @ material.term_weights).max(),
+                (near @ pairs).max() / max(pairs.sum(), 1),
+                anywhere @ material.term_weights,
+                anywhere @ (1 - pairs) / max((1 - pairs).sum(), 1),
+                sum(len(w) for w, _ in words if w in text) / max(sum(len(w) for w, _ in words), 1),
+                sum(name in text for name in names) / max(len(names), 1),
+            ]
+        )
+    return np.max(rows, axis=0)
+
+
+def run_signals(runs: Runs, chances: np.ndarray, best: int, value: float, span: Span) -> np.ndarray:
+    document, start, end = runs.spans.T
+    holds = (document == span.document) & (start < span.token_end) & (end > span.token_start)
+    before = np.append(0, holds.cumsum())
+    covers = before[runs.last + 1] > before[runs.first]
+    units = slice(runs.first[best], runs.last[best] + 1)
+    sizes = runs.sizes[units]
+    means = ("agreed_4", "agreement_2", "stop", "furniture", "item", "relevance", "echoes_question")
+    return np.array(
+        [
+            value,
+            -(chances * np.log(chances + 1e-12)).sum(),
+            np.log(sizes.sum()),
+            covers[best],
+            chances @ covers,
+            *(runs.columns[name][units] @ sizes / sizes.sum() for name in means),
+        ],
+        dtype=np.float32,
+    )
+
+
+def needs_sentences(question: str, runs: Runs, best: int) -> bool:
+    """A verdict needs its evidence, and a how-to all its steps, however sure one phrase is."""
+    kind, units = expected_kind(question), slice(runs.first[best], runs.last[best] + 1)
+    steps = runs.columns["item"][units] | runs.columns["action"][units]
+    return kind == "yesno" or (kind == "method" and steps.sum() > 1)

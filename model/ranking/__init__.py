@@ -1,0 +1,1 @@
+"""Trains the ranker that follows the built-in model's network."""
