@@ -1,6 +1,7 @@
 """What every command shares: UTF-8 output, notices, and one message for a user's mistake."""
 
 import io
+import logging
 import sys
 from typing import Any
 
@@ -16,6 +17,9 @@ class Command(click.Command):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # Paddle gives the root logger a handler and a low level, which prints others' chatter.
+        logging.disable(logging.INFO)
+        ctx.call_on_close(lambda: logging.disable(logging.NOTSET))
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

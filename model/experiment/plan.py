@@ -1,7 +1,6 @@
 """An experiment's file, and the runs that it stands for."""
 
 import json
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -86,8 +85,6 @@ def plan_jobs(
     experiment: Experiment, file: Path, data: Path | None, out: Path, overrides: Sequence[str]
 ) -> list[Job]:
     """Every run, checked before any starts. Each system's first seed comes before any second."""
-    for name in ("root", "bm25s"):  # Paddle gives the root a handler that prints their chatter.
-        logging.getLogger(name).setLevel(logging.WARNING)
     rounds: list[list[Job]] = [[] for _ in experiment.seeds]
     for group in experiment.groups:
         files = group.subset and make_subset(group.subset, data, out / SHARED)

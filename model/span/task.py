@@ -9,6 +9,7 @@ import paddle
 from paddle import Tensor
 from tqdm import tqdm
 
+from dureader.console import notice
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
@@ -75,6 +76,8 @@ class SpanTask:
         losses, shares = zip(*group.gather((loss, answered)), strict=True)
         texts, references, squad = zip(*chain.from_iterable(shares), strict=True)
         if not any(references):
+            if group.rank == 0:
+                notice("No dev question has 'answers', so nothing is scored.")
             return {}
         scores = score_answers(texts, references, all(squad))
         return {"dev_loss": sum(losses) / max(len(dev), 1), **scores}

@@ -184,3 +184,13 @@ def test_data_without_a_usable_label_is_refused_with_the_reasons(tmp_path):
     (tmp_path / "train.json").write_text('{"question": "who", "documents": ["me"]}')
     with pytest.raises(InputError, match=r"nothing to train on.*1 no_answers"):
         train(tiny_config(f"data.train={tmp_path / 'train.json'}"), tmp_path / "run")
+
+
+def test_a_dev_set_without_answers_is_said_to_be_unscored(tmp_path, capsys):
+    record = {"question": "首都在哪", "documents": ["首都是北京。"], "answer_offsets": [[0, 3, 5]]}
+    file = tmp_path / "both.json"
+    file.write_text(json.dumps(record))
+    config = tiny_config(f"data.train={file}", f"data.dev={file}", "train.epochs=1")
+    [metrics] = train(config, tmp_path / "run")
+    assert metrics["rouge_l"] is None
+    assert "No dev question has 'answers'" in capsys.readouterr().err
