@@ -17,7 +17,7 @@ _QUICK = {
     "scoring": [],
     "builtin": ["model"],
 }
-_SLOW = {"growth": [], "switches": [], "server": ["model"], "retrieval": ["model"]}
+_SLOW = {"growth": [], "switches": [], "ranker": [], "server": ["model"], "retrieval": ["model"]}
 _ALL = _QUICK | _SLOW
 
 

@@ -14,14 +14,14 @@ from safetensors.numpy import load_file
 from dureader.errors import InputError
 from dureader.ranking.networks import Weights, head_logits, run_logits
 from dureader.ranking.runs import Runs, find_runs
-from dureader.ranking.signals import needs_sentences, run_signals, span_signals
+from dureader.ranking.signals import lean, needs_sentences, run_signals, span_signals
 from dureader.reading.decode import Distribution, Span, best_spans
 from dureader.reading.material import Material
 from dureader.reading.saved import RANKER
 from dureader.scoring.rouge import RECALL_WEIGHT
 from dureader.storage import write_arrays
 
-_RIVALS = 200
+_RIVALS, _RUNNER_UP = 200, 0.9
 _PARTS = ("runs", "quality", "absence")
 
 
@@ -33,6 +33,8 @@ class Candidates(NamedTuple):
     """The network's best."""
     signals: np.ndarray
     runs: Runs
+    lean: float
+    """Added to the span's expected ROUGE-L when it is weighed against the best run."""
 
 
 class Ranking(NamedTuple):
@@ -48,7 +50,7 @@ def find_candidates(
 ) -> Candidates:
     span = next(best_spans(found, max_words))
     signals = span_signals(question, material, found, span)
-    return Candidates(question, span, signals, find_runs(question, material, found))
+    return Candidates(question, span, signals, find_runs(question, material, found), lean(material))
 
 
 def rank_runs(weights: Weights, candidates: Candidates) -> Ranking:
@@ -82,8 +84,12 @@ class Ranker:
             np.exp(-np.logaddexp(0, -head_logits(head, ranking.signals[None]))).mean(axis=(0, 1))
             for head in (self.quality, self.absence)
         )
-        if span >= run and needs_sentences(candidates.question, candidates.runs, ranking.order[0]):
-            span, run = 0, span
+        if needs_sentences(candidates.question, candidates.runs, ranking.order[0]):
+            span, run = 0, max(span, run)
+        elif span + candidates.lean >= run:
+            run = min(run, _RUNNER_UP * span)
+        else:
+            span = min(span, _RUNNER_UP * run)
         return ranking, float(span * (1 - absent)), float(run * (1 - absent)), float(absent)
 
     def rank(

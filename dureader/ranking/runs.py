@@ -70,6 +70,7 @@ def find_runs(question: str, material: Material, found: Distribution) -> Runs:
         (covered | in_title[documents].astype(bool)) @ material.term_weights,
         size / np.bincount(units.spans[:, 0], units.sizes)[documents],
         np.log1p(_total(columns["closes_paragraph"], first, last - 1)),
+        np.minimum(_total(columns["heading"], first + 1, last), 2),
         *(
             np.log1p(_total(columns[name], first, last))
             for name in ("item", "first_item", "asks", "furniture", "network", "network_sure")

@@ -1,7 +1,10 @@
 """What tells a sure answer from a guess, and a question for a phrase from one for sentences.
 
-The number of documents is left out, since it would tell the training sets apart and no more.
+A saved ranker depends on these signals and on the features of units and runs, in their order. To
+change any of them is to change the model format.
 """
+
+from itertools import pairwise
 
 import numpy as np
 
@@ -63,11 +66,17 @@ def _coverage(material: Material) -> np.ndarray:
                 (near @ pairs).max() / max(pairs.sum(), 1),
                 anywhere @ material.term_weights,
                 anywhere @ (1 - pairs) / max((1 - pairs).sum(), 1),
-                sum(len(w) for w, _ in words if w in text) / max(sum(len(w) for w, _ in words), 1),
-                sum(name in text for name in names) / max(len(names), 1),
+                _share_held([word for word, _ in words], text),
+                _share_held(names, text),
             ]
         )
     return np.max(rows, axis=0)
+
+
+def _share_held(words: list[str], text: str) -> float:
+    """A Chinese word is held in part if some of its pairs are, as 保修期 is by 保修."""
+    parts = [[w] if w.isascii() else [a + b for a, b in pairwise(w)] for w in words]
+    return sum(sum(one in text for one in own) / len(own) for own in parts) / max(len(parts), 1)
 
 
 def run_signals(runs: Runs, chances: np.ndarray, best: int, value: float, span: Span) -> np.ndarray:
@@ -96,3 +105,10 @@ def needs_sentences(question: str, runs: Runs, best: int) -> bool:
     kind, units = expected_kind(question), slice(runs.first[best], runs.last[best] + 1)
     steps = runs.columns["item"][units] | runs.columns["action"][units]
     return kind == "yesno" or (kind == "method" and steps.sum() > 1)
+
+
+def lean(material: Material) -> float:
+    """People who search titled pages want sentences; those who put a full question, a phrase."""
+    if "?" in material.question:
+        return 0.1
+    return -0.25 if sum(map(bool, material.titles)) > 1 else 0.04

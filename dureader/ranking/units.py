@@ -15,7 +15,8 @@ from dureader.reading.material import QUESTION_WORDS, Material
 from dureader.reading.passages import Passage, best_windows
 
 _REGIONS, _REGION_WORDS = 7, 700
-_MIN_UNIT_WORDS = 3
+_MIN_UNIT_WORDS, _MAX_HEADING_CHARACTERS = 3, 20
+_NUMBERED = re.compile(r"\d{1,2}[.、:)](?!\d)")
 
 CUES = {
     name: re.compile(pattern)
@@ -93,13 +94,18 @@ def _bounds(material: Material, region: Passage) -> list[int]:
     spaces = (np.flatnonzero(document.follows_space[start:end]) + start).tolist()
     bounds = [start]
     for i in sorted(sentences.union(spaces)):
-        if i > start and (
-            i in sentences
-            or (
-                i - bounds[-1] >= _MIN_UNIT_WORDS
-                and words[i - 1] not in ",、"
-                and words[i][0].isalnum()
-                and not words[i - 1][-1].isascii()
+        if (
+            i > start
+            and (
+                i in sentences
+                or (
+                    i - bounds[-1] >= _MIN_UNIT_WORDS
+                    and words[i - 1] not in ",、"
+                    and words[i][0].isalnum()
+                    and not words[i - 1][-1].isascii()
+                    # Careful writers put spaces around numbers and Latin words within a sentence.
+                    and (not words[i].isascii() or _NUMBERED.match("".join(words[i : i + 3])))
+                )
             )
         ):
             bounds.append(i)
@@ -128,7 +134,10 @@ def _shape(material: Material, units: Units) -> dict[str, np.ndarray]:
     ).T
     paragraph = np.cumsum(opens | (np.diff(units.regions, prepend=-1) != 0)) - 1
     lengths = np.array([len(document) for document in material.documents])[units.spans[:, 0]]
+    line = opens & closes & (units.sizes <= _MAX_HEADING_CHARACTERS)
+    line &= units.columns["bare"] | units.columns["asks"]
     return {
+        "heading": line & ~np.append(line[1:], True),
         "size": np.log(units.sizes),
         "chinese": _mean(units, (codes >= 0x4E00) & (codes <= 0x9FFF)),
         "digits": _mean(units, (codes >= ord("0")) & (codes <= ord("9"))),

@@ -13,7 +13,7 @@ Span = tuple[int, int]  # Half-open, in characters of one answer.
 _SHORT_ANSWER = 16  # Characters. A single clause this short is taken whole before anything else.
 _LONGEST_ENTITY = 30
 
-_DIGITS = r"[0-9]{1,15}(?:,[0-9]{3}){0,5}(?:\.[0-9]{1,10})?"
+_DIGITS = r"[0-9]{1,15}(?:,[0-9]{3}){0,5}(?:\.[0-9]{1,10}|:[0-9]{2})?"
 _NUMERALS = r"[零〇一二两三四五六七八九十百千半][零〇一二两三四五六七八九十百千万亿]{0,11}"
 _NUMBER = rf"(?:{_DIGITS}|{_NUMERALS})[多余]?[百千万亿]{{0,2}}[多余]?"
 _TO = r" ?(?:[-~—–至到]|--) ?"
@@ -24,11 +24,12 @@ _SIZE = (
     r"|[亩寸尺里平]|[kcm]?m(?![a-z])"
 )
 _UNIT = (
-    rf"{_DURATION}|{_MONEY}|{_SIZE}|[千毫]?[克升瓦]|公斤|摄氏度|周岁|[a-z]{{1,4}}|°c"
+    rf"{_DURATION}|{_MONEY}|{_SIZE}|[千毫]?[克升瓦伏]|毫安时?|分贝|赫兹|公斤|摄氏度|周岁|[a-z]{{1,4}}|°c"
     r"|[%℃°斤吨磅度岁分倍级层楼个人名位次种类件条根只本部集期章卷首张场座所家辆台届粒片颗枚站号折]"
 )
 _QUANTITY = re.compile(
     rf"(?<![a-z0-9.])[¥$第]?{_NUMBER}(?:(?:{_UNIT})?{_TO}{_NUMBER})?"
+    r"(?:-[0-9]{1,8}){0,3}"  # The rest of a telephone or serial number.
     rf" ?(?P<unit>{_UNIT})?(?:以[上下内])?"
 )
 _DATE_PART = (
@@ -42,6 +43,8 @@ _MEASURES = (
     (r"多久|多[长少]时间|时长|寿命|几[天年]|多少[天年]", rf"{_DURATION}|岁"),
     (r"钱|价|费|工资|票房", _MONEY),
     (r"[高长宽厚深]度|多[高长宽厚深远]|距离|面积|尺寸|身高", _SIZE),
+    (r"噪[音声]|音量", "分贝|db"),
+    (r"功率", "千?瓦|k?w"),
     (r"率|比例", "%"),
 )
 _ASKED_UNIT = re.compile(rf"(?:多少|几)({_UNIT})")

@@ -10,6 +10,7 @@ from dureader.data.predictions import punctuated
 from dureader.data.questions import read_questions
 from dureader.records import Document, Question
 from dureader.text.clean import display
+from model.builtin.layouts import manuals, pages, threads
 from model.builtin.wikipedia import Distractors, among, unanswerable, without_answer
 from model.ranking.cases import Lesson
 
@@ -56,6 +57,19 @@ def web_lessons(questions: Sequence[Question], seed: int = 0) -> Iterator[Lesson
         yield Lesson(unanswerable(question, strange[:1]), group, 0, 0.3)
 
 
+def layout_lessons(questions: Sequence[Question], seed: int = 0) -> Iterator[Lesson]:
+    """Each question against a manual with and without its section, and against forum threads."""
+    generator = random.Random(seed)
+    blind = [pages(replace(question, answers=())) for question in questions]
+    for group, question in enumerate(questions):
+        others = [page for i, some in enumerate(blind) if i != group for page in some]
+        own = pages(question)
+        whole, without = manuals(own, others, generator)
+        yield Lesson(replace(question, documents=(whole,)), group, 0.35, 0.4)
+        yield Lesson(unanswerable(question, [without]), group, 0, 0.2)
+        yield Lesson(threads(question, own, generator), group, 0.25, 0.2)
+
+
 def _source(question: Question) -> Document:
     """The document that holds the most of the references' character pairs, without its title."""
     pairs = {answer[i : i + 2] for answer in question.answers for i in range(len(answer) - 1)}
@@ -73,15 +87,15 @@ def wikipedia_lessons(questions: Sequence[Question], first_group: int) -> Iterat
             question = replace(question, text=question.text.rstrip("?？ "))
         similar = distractors.similar(question, 4)
         mixed = among(question, similar[: generator.choice([0, 0, 2, 4])], generator)
-        yield Lesson(mixed, group, 0.3 * (generator.random() < 0.1), 0.4)
+        yield Lesson(mixed, group, 0.3 * (generator.random() < 0.1), 0.6)
         if generator.random() < 0.6 and question.answer_offsets:
-            yield Lesson(without_answer(question), group, 0, 0.15)
+            yield Lesson(without_answer(question), group, 0, 0.2)
         else:
-            yield Lesson(unanswerable(question, similar[-1:]), group, 0, 0.15)
+            yield Lesson(unanswerable(question, similar[-1:]), group, 0, 0.2)
 
 
 def all_lessons(data: Path) -> list[Lesson]:
     """The first groups are those of `demo_questions`, in order."""
     web = [*demo_questions(data), *model_labelled(data)]
     trial = list(read_questions(data / "cmrc2018/trial.json"))
-    return [*web_lessons(web), *wikipedia_lessons(trial, len(web))]
+    return [*web_lessons(web), *layout_lessons(web), *wikipedia_lessons(trial, len(web))]

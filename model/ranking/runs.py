@@ -20,13 +20,13 @@ _BEST, _SAMPLED = 32, 224
 
 @dataclass(frozen=True)
 class RunSettings:
-    members: int = 5
+    members: int = 8
     hidden: int = 24
     mixed: int = 8
-    epochs: int = 12
+    epochs: int = 20
     rate: float = 0.01
     penalty: float = 0.03
-    dropout: float = 0.1
+    dropout: float = 0.25
     temperature: float = 0.08
     """The target gives a run a probability in proportion to exp(ROUGE-L / temperature)."""
     risk_weight: float = 4.0

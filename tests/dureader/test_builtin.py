@@ -106,3 +106,14 @@ def test_any_text_gives_ordered_scored_slices(reader, question, documents):
     for answer in result.answers:
         assert answer.text == documents[answer.document][answer.start : answer.end] != ""
     assert reader.answer(question, documents, top_k=1).answers == result.answers[:1]
+
+
+def test_a_how_to_stays_within_its_section(reader):
+    text = best(reader, "路由器怎么恢复出厂设置", [ROUTER])
+    assert "保修" not in text
+    assert "三室一厅" not in text
+
+
+def test_spaces_around_a_number_do_not_end_the_evidence(reader):
+    sentence = "滤芯不能用水清洗，建议每 6 个月更换一次。"
+    assert best(reader, "滤芯可以水洗吗？", [f"本机的额定功率是 38 瓦。{sentence}"]) == sentence

@@ -4,7 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dureader.records import VERDICTS
+from dureader.storage import read_json
 from dureader.verdict import judge
+from dureader.verdict.yesno import WEIGHTS
+from model.builtin.verdict import fit_weights
 
 CASES = [
     # Bare replies.
@@ -26,6 +29,7 @@ CASES = [
     ("不吃早饭会胖吗", "长期不吃早饭容易发胖。", "Yes"),
     ("转账能退回吗", "对方未收款会自动退回。", "Yes"),
     ("这款耳机好用吗", "非常不错。", "Yes"),
+    ("电池保修吗", "整机保修两年，电池不在保修范围内。", "No"),
     # Antonyms.
     ("科目一难吗", "很简单。", "No"),
     ("这里的房子贵不贵", "一点也不便宜。", "Yes"),
@@ -75,3 +79,22 @@ TEXT = st.text("能不是否有没会吗的了好很大和一样但?，。\n a(\
 @given(TEXT, st.lists(TEXT, max_size=3))
 def test_any_text_gets_a_verdict(question, evidence):
     assert judge(question, evidence) in VERDICTS
+
+
+@pytest.mark.parametrize(
+    ("question", "evidence", "verdict"),
+    [
+        ("食堂晚上开吗", "食堂只供应午餐。", "No"),
+        ("这条航线还飞吗", "该航线已于三月停运。", "No"),
+        ("寄件要付钱吗", "三公斤以内的免费，超过的则按重量计。", "Depends"),
+    ],
+)
+def test_a_verdict_that_is_only_implied(question, evidence, verdict):
+    assert judge(question, [evidence]) == verdict
+
+
+def test_the_shipped_weights_are_what_the_examples_give():
+    fitted, shipped = fit_weights(), read_json(WEIGHTS)
+    assert fitted.keys() == shipped.keys()
+    for name, row in fitted.items():
+        assert shipped[name] == pytest.approx(row, abs=0.02), name
