@@ -108,10 +108,8 @@ def test_any_text_gives_ordered_scored_slices(reader, question, documents):
     assert reader.answer(question, documents, top_k=1).answers == result.answers[:1]
 
 
-def test_a_how_to_stays_within_its_section(reader):
-    text = best(reader, "路由器怎么恢复出厂设置", [ROUTER])
-    assert "保修" not in text
-    assert "三室一厅" not in text
+def test_a_how_to_stops_at_the_next_heading(reader):
+    assert best(reader, "路由器怎么恢复出厂设置", [ROUTER]).endswith("自动重启即可。")
 
 
 def test_spaces_around_a_number_do_not_end_the_evidence(reader):
