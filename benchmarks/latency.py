@@ -13,12 +13,13 @@ from dureader.cpu import cores
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.reading.inputs import Example, Tokens
-from dureader.reading.runtime import Runtime, load_graph
+from dureader.reading.runtime import load_runtime
 from dureader.reading.saved import ONNX_GRAPHS, ModelInfo, model_folder
 from dureader.reading.vocabulary import RESERVED, Vocabulary
 from dureader.scoring import rouge_l
 
 _UNTRAINED_WORDS = 10_000
+_ROUNDS = 5  # In turns, so that a machine whose speed drifts treats all alike.
 
 
 def exported(run: str | None, scratch: str) -> int:
@@ -62,7 +63,7 @@ def _question(folder: str) -> Example:
 
 
 def ours(folder: str, precision: str, repeats: int) -> float:
-    runtime, question = Runtime(load_graph(Path(folder), precision, None)), _question(folder)
+    runtime, question = load_runtime(Path(folder), precision), _question(folder)
     return median_seconds(lambda: runtime([question]), repeats)
 
 
@@ -97,18 +98,19 @@ def logit_difference(run: str, folder: str, data: str, questions: int) -> float:
 @click.command()
 @data_option
 @click.option("--run", type=FOLDER, help="A trained run of the paper's model, to check quality.")
-@click.option("--repeats", type=click.IntRange(1), default=20, show_default=True)
+@click.option("--repeats", type=click.IntRange(1), default=8, show_default=True)
 @click.option("--questions", type=click.IntRange(2), default=100, help="To score int8 on.")
 @click.option("--compared", type=click.IntRange(1), default=10, help="To compare logits on.")
 def main(data: str, run: str | None, repeats: int, questions: int, compared: int) -> None:
     """Time the network alone, from word ids to logits."""
     with tempfile.TemporaryDirectory() as scratch:
         weights, folder = fresh(exported, run, scratch).value, str(Path(scratch, "export"))
-        click.echo(f"5 passages of 500 words on {cores()} threads, median of {repeats}")
-        baseline = fresh(pytorch, folder, weights, repeats).value
+        click.echo(f"5 passages of 500 words on {cores()} threads, {_ROUNDS} rounds of {repeats}")
+        jobs = [(pytorch, folder, weights), *((ours, folder, one) for one in ONNX_GRAPHS)]
+        rounds = [[fresh(*job, repeats).value for job in jobs] for _ in range(_ROUNDS)]
+        baseline, *medians = np.median(rounds, axis=0)
         click.echo(f"  PyTorch    {1000 * baseline:5.1f} ms")
-        for precision in ONNX_GRAPHS:
-            own = fresh(ours, folder, precision, repeats).value
+        for precision, own in zip(ONNX_GRAPHS, medians, strict=True):
             click.echo(f"  ours, {precision} {1000 * own:5.1f} ms, {baseline / own:.2f} times")
         if not run:
             click.echo("Give --run to compare int8's ROUGE-L and fp32's logits as well.")

@@ -13,7 +13,7 @@ from benchmarks.harness import data_option, fresh
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.reader import Reader
-from dureader.reading.runtime import Runtime, load_graph
+from dureader.reading.runtime import load_runtime
 from dureader.reading.saved import ModelInfo, model_folder
 from dureader.reading.vocabulary import Vocabulary
 from dureader.scoring import score_answers
@@ -54,7 +54,7 @@ def measure(name: str, data: str, out: str, overrides: list[str]) -> list[float]
     folder = model_folder(run)
     info = ModelInfo.load(folder)
     info = replace(info, reading=info.reading.model_copy(update={"max_passages": SERVING_PASSAGES}))
-    runtime = Runtime(load_graph(folder, "fp32", config.train.threads))
+    runtime = load_runtime(folder, threads=config.train.threads)
     reader = Reader(info, Vocabulary.load(folder), runtime)
     trial = list(read_questions(Path(data, "cmrc2018/trial.json")))
     distractors, generator = Distractors(trial), random.Random(0)

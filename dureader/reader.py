@@ -14,7 +14,7 @@ from dureader.reading.decode import Distribution, Logits, best_spans, normalise
 from dureader.reading.inputs import encode
 from dureader.reading.material import Material, analyse
 from dureader.reading.passages import Passage, choose_passages
-from dureader.reading.runtime import Runtime, load_graph
+from dureader.reading.runtime import Runtime, load_runtime
 from dureader.reading.saved import ModelInfo, model_folder
 from dureader.reading.vocabulary import Vocabulary
 from dureader.records import (
@@ -67,8 +67,7 @@ class Reader:
             return baseline
         folder = model_folder(path)
         info = ModelInfo.load(folder)
-        graph = load_graph(folder, precision, threads)
-        runtime = Runtime(graph, info.whole_questions, quantised=precision == "int8")
+        runtime = load_runtime(folder, precision, threads)
         ranker = Ranker.load(folder) if info.ranker else None
         return cls(info, Vocabulary.load(folder), runtime, ranker)
 

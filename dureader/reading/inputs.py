@@ -72,19 +72,22 @@ def encode(
     return Example(question, rest)
 
 
-def group_rows(examples: Sequence[Example], whole_questions: bool) -> Iterator[list[Row]]:
-    """Split the passages into groups of like length, or into one group a question."""
+def group_rows(
+    examples: Sequence[Example], whole_questions: bool, shares: int = 1
+) -> Iterator[list[Row]]:
+    """Groups of like length, each about one of `shares` at most; or one group a question."""
     rows = [[Row(e, p) for p in range(len(example.passages))] for e, example in enumerate(examples)]
     if whole_questions:
         yield from filter(None, rows)
         return
     lengths = {row: len(examples[row[0]].passages[row[1]].words) for own in rows for row in own}
+    limit = min(_MAX_GROUP_WORDS, sum(lengths.values()) / shares)
     group: list[Row] = []
     padding = 0
     for row in sorted(lengths, key=lambda row: -lengths[row]):
         width = lengths[group[0] if group else row]
         padding += width - lengths[row]
-        if group and (padding > _MAX_GROUP_PADDING or width * len(group) >= _MAX_GROUP_WORDS):
+        if group and (padding > _MAX_GROUP_PADDING or width * len(group) >= limit):
             yield group
             group, padding = [], 0
         group.append(row)

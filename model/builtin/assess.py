@@ -15,7 +15,7 @@ from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.ranking.ranker import Ranker
 from dureader.reader import Reader
-from dureader.reading.runtime import Runtime, load_graph
+from dureader.reading.runtime import load_runtime
 from dureader.reading.saved import ModelInfo
 from dureader.reading.vocabulary import Vocabulary
 from dureader.records import Document, Question, Result
@@ -41,7 +41,7 @@ def assess(folder: Path, data: Path, cases: Sequence[Case], settings: RunSetting
 
 
 def _with_ranker(folder: Path, ranker: Ranker | None) -> Reader:
-    runtime = Runtime(load_graph(folder, "fp32", None))
+    runtime = load_runtime(folder)
     return Reader(ModelInfo.load(folder), Vocabulary.load(folder), runtime, ranker)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from dureader import Reader
 from dureader.data.questions import read_questions
-from dureader.reading.runtime import load_graph
+from dureader.reading.runtime import load_runtime
 from model.export.convert import export, probe_batch
 from model.networks import NETWORKS
 from model.networks.base import SpanNetwork
@@ -176,7 +176,7 @@ def test_the_saved_and_the_exported_graph_agree_and_answer(run, facts):
         expected = run.task.network.run(batch)
     questions = list(read_questions(facts))
     for folder in (run.out / "best", run.out / "export"):
-        found = load_graph(folder, "fp32", 1)(batch)
+        found = load_runtime(folder, threads=1).graph(batch)
         for row in range(len(batch["owners"])):
             np.testing.assert_allclose(
                 real_outputs(found, batch, row), real_outputs(expected, batch, row), atol=1e-4
