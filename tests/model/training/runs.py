@@ -32,10 +32,14 @@ def assert_same_state(first, second):
     """Within rounding. Adam's step hides a gradient's scale, so its moments are compared too."""
     found, expected = load_checkpoint(first)[1], load_checkpoint(second)[1]
     assert found.keys() == expected.keys()
-    for name, value in expected.items():
-        # Adam magnifies the rounding of a gradient near zero. A step moves a weight by 1e-3.
-        limit = 1e-4 if name.startswith("weight/") else 1e-3 * np.abs(value).max()
-        assert np.abs(found[name] - value).max() <= limit, name
+    gaps = {name: np.abs(found[name] - value).ravel() for name, value in expected.items()}
+    moved = np.concatenate([gaps.pop(name) for name in expected if name.startswith("weight/")])
+    # A step moves a weight by 1e-3. Where a gradient is all but zero, Adam magnifies its rounding
+    # up to that size, in a few weights that depend on the CPU.
+    assert np.quantile(moved, 0.999) <= 1e-5
+    assert moved.max() <= 2e-3
+    for name, gap in gaps.items():
+        assert gap.max() <= 1e-3 * np.abs(expected[name]).max(), name
 
 
 def learning_curve(run):
