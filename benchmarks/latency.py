@@ -12,10 +12,10 @@ from dureader import Reader
 from dureader.cpu import cores
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
-from dureader.reading.inputs import Example, Tokens
-from dureader.reading.runtime import load_runtime
-from dureader.reading.saved import ONNX_GRAPHS, ModelInfo, model_folder
-from dureader.reading.vocabulary import RESERVED, Vocabulary
+from dureader.extractors.saved import ONNX_GRAPHS, ModelInfo, model_folder
+from dureader.extractors.spans.inputs import Example, Tokens
+from dureader.extractors.spans.runtime import load_runtime
+from dureader.extractors.spans.vocabulary import RESERVED, Vocabulary
 from dureader.scoring import rouge_l
 
 _UNTRAINED_WORDS = 10_000

@@ -7,10 +7,10 @@ import click
 import numpy as np
 
 from benchmarks.harness import data_option
-from dureader.ranking.networks import run_logits
-from dureader.ranking.ranker import rank_runs
+from dureader.extractors.runs.networks import run_logits
+from dureader.extractors.runs.ranker import rank_runs
+from dureader.extractors.saved import FAST, ModelInfo
 from dureader.reader import Reader
-from dureader.reading.saved import BUILTIN, ModelInfo
 from model.builtin.lessons import demo_questions, layout_lessons, model_labelled, web_lessons
 from model.ranking.cases import Case, make_cases
 from model.ranking.runs import RunSettings, fit_runs
@@ -39,7 +39,7 @@ def main(data: str) -> None:
     """Cross-validate over the demo's answered questions, as they are and as made-up manuals."""
     demo = demo_questions(Path(data))
     questions = [*demo, *model_labelled(Path(data))]
-    reader, limit = Reader.load(), ModelInfo.load(BUILTIN).reading.max_answer_words
+    reader, limit = Reader.load(), ModelInfo.load(FAST).reading.max_answer_words
     web, layouts = (
         list(make_cases(reader, (one for one in make(questions) if one.question.answers), limit))
         for make in (web_lessons, layout_lessons)

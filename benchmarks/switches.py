@@ -12,10 +12,10 @@ import click
 from benchmarks.harness import data_option, fresh
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
+from dureader.extractors.saved import ModelInfo, model_folder
+from dureader.extractors.spans.runtime import load_runtime
+from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reader import Reader
-from dureader.reading.runtime import load_runtime
-from dureader.reading.saved import ModelInfo, model_folder
-from dureader.reading.vocabulary import Vocabulary
 from dureader.scoring import score_answers
 from model.builtin.wikipedia import (
     DRAWS,

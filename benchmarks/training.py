@@ -66,7 +66,7 @@ def pytorch(data: str, scratch: str, questions: int, epochs: int, weights: int) 
     import torch
 
     from benchmarks.baselines import pytorch as baseline
-    from dureader.reading.vocabulary import RESERVED, Vocabulary
+    from dureader.extractors.spans.vocabulary import RESERVED, Vocabulary
     from preprocess.pipeline import prepare
     from preprocess.store import Store
 

@@ -6,26 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
+from dureader.answering.entities import find_entities
+from dureader.answering.verdict.yesno import judge
+from dureader.documents import Document, DocumentLike, as_documents
 from dureader.errors import InputError
-from dureader.ranking.ranker import Ranker
-from dureader.reading.answers import distinct_answers
-from dureader.reading.baselines import BASELINES, WHOLE_PASSAGES, baseline_info
-from dureader.reading.decode import Distribution, Logits, best_spans, normalise
-from dureader.reading.inputs import encode
-from dureader.reading.material import Material, analyse
-from dureader.reading.passages import Passage, choose_passages
-from dureader.reading.runtime import Runtime, load_runtime
-from dureader.reading.saved import ModelInfo, model_folder
-from dureader.reading.vocabulary import Vocabulary
-from dureader.records import (
-    Document,
-    DocumentLike,
-    Explanation,
-    PassageTrace,
-    Result,
-    as_documents,
-)
-from dureader.verdict import find_entities, judge, question_type
+from dureader.extractors.runs.ranker import Ranker
+from dureader.extractors.saved import ModelInfo, model_folder
+from dureader.extractors.spans.answers import distinct_answers
+from dureader.extractors.spans.baselines import BASELINES, WHOLE_PASSAGES, baseline_info
+from dureader.extractors.spans.decode import Distribution, Logits, best_spans, normalise
+from dureader.extractors.spans.inputs import encode
+from dureader.extractors.spans.material import Material, analyse
+from dureader.extractors.spans.runtime import Runtime, load_runtime
+from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.extractors.spans.windows import Window, choose_windows
+from dureader.query.kinds import question_type
+from dureader.records import Explanation, PassageTrace, Result
 
 # Verdicts and entities come from this many answers, if they score this share of the best one.
 _EVIDENCE, _EVIDENCE_SHARE = 3, 0.3
@@ -54,7 +50,7 @@ class Reader:
     ) -> None:
         self.name, self._ranker = info.name, ranker
         self._settings, self._vocabulary, self._runtime = info.reading, vocabulary, runtime
-        self._choose: Callable[..., list[Passage]] = choose_passages
+        self._choose: Callable[..., list[Window]] = choose_windows
 
     @classmethod
     def load(

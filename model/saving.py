@@ -11,8 +11,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from dureader.errors import InputError
-from dureader.reading.saved import PADDLE_GRAPH, WEIGHTS, ModelInfo
-from dureader.reading.vocabulary import CHARACTER_SLOTS
+from dureader.extractors.saved import PADDLE_GRAPH, WEIGHTS, ModelInfo
+from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 from dureader.storage import write_arrays
 from model.networks import build_network, describe_network
 from model.networks.base import Network, Text

@@ -17,8 +17,9 @@ import rjieba
 
 from dureader.data.entries import Entry, read_entries
 from dureader.data.questions import parse_answers, parse_id, parse_type
+from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.records import Document, TextSpan
+from dureader.records import TextSpan
 from dureader.retrieval import Index
 from dureader.retrieval.terms import question_words, words
 from dureader.storage import atomic_file

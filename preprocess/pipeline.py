@@ -18,7 +18,7 @@ from tqdm import tqdm
 from dureader.cpu import cores, exit_with_parent
 from dureader.data.entries import read_entries
 from dureader.errors import InputError
-from dureader.reading.vocabulary import RESERVED, Vocabulary
+from dureader.extractors.spans.vocabulary import RESERVED, Vocabulary
 from dureader.storage import atomic_file, atomic_folder, read_json, write_json
 from preprocess.config import Config
 from preprocess.shards import END_OF_TEXT, Shard, write_shard

@@ -16,10 +16,10 @@ from safetensors.numpy import load_file
 from dureader.data.entries import Entry
 from dureader.data.predictions import prediction_line, submitted_text
 from dureader.data.questions import parse_question
-from dureader.reading.features import feature_width
-from dureader.reading.inputs import describe
-from dureader.reading.material import Material, analyse
-from dureader.reading.passages import Passage, choose_passages
+from dureader.extractors.spans.features import feature_width
+from dureader.extractors.spans.inputs import describe
+from dureader.extractors.spans.material import Material, analyse
+from dureader.extractors.spans.windows import Window, choose_windows
 from dureader.records import Question
 from dureader.scoring import rouge_l
 from dureader.storage import write_arrays
@@ -62,7 +62,7 @@ def write_shard(
         material = analyse(question.text, question.documents, config.reading, pieces)
         for text in (material.question, *(document.words for document in material.documents)):
             corpus += map(types.__getitem__, [*text, END_OF_TEXT])
-        passages = choose_passages(material, config.reading)
+        passages = choose_windows(material, config.reading)
         located, best, dropped = _label(question, material, passages, config, tally)
         lines.append(prediction_line(question, best))
         tally["questions"] += 1
@@ -89,7 +89,7 @@ def write_shard(
 def _label(
     question: Question,
     material: Material,
-    passages: list[Passage],
+    passages: list[Window],
     config: Config,
     tally: dict[str, float],
 ) -> tuple[list[Label], str, str | None]:
@@ -114,7 +114,7 @@ def _label(
     )
 
 
-def _text(question: Question, material: Material, passages: list[Passage], label: Label) -> str:
+def _text(question: Question, material: Material, passages: list[Window], label: Label) -> str:
     document, offset, _ = passages[label.passage]
     words = material.documents[document]
     start, end = words.char_span(offset + label.token_start, offset + label.token_end)

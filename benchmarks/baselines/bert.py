@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from dureader.reading.runtime import onnx_graph
+from dureader.extractors.spans.runtime import onnx_graph
 from dureader.storage import atomic_folder
 from dureader.text.wordpiece import cut_pieces
 

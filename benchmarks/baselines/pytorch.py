@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from dureader.cpu import cores, keep_freed_memory
-from dureader.reading.inputs import Example
+from dureader.extractors.spans.inputs import Example
 
 _MASKED = -1e4
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from dureader.query.kinds import question_type
 from dureader.records import Question, Result
-from dureader.verdict import question_type
 
 if TYPE_CHECKING:
     from dureader.reader import Reader

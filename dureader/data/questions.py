@@ -6,16 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from dureader.data.entries import Entry, read_entries
+from dureader.documents import Document, as_documents, whole_number, without_point
 from dureader.errors import InputError
-from dureader.records import (
-    QUESTION_TYPES,
-    Document,
-    Question,
-    TextSpan,
-    as_documents,
-    whole_number,
-    without_point,
-)
+from dureader.records import QUESTION_TYPES, Question, TextSpan
 
 _TYPES = {name.replace("_", ""): name for name in QUESTION_TYPES}
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from dureader.data.entries import Entry, stream_entries
+from dureader.documents import as_documents
 from dureader.errors import InputError
 from dureader.files.source import Limits, Source
-from dureader.records import as_documents
 
 _FORMATS = {
     ".txt": "text",

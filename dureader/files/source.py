@@ -4,8 +4,8 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from operator import itemgetter
 
+from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.records import Document
 
 Pages = tuple[tuple[int, int], ...]
 """The offset at which each page starts, with its number. Empty for a format without pages."""

@@ -9,9 +9,9 @@ from tqdm import tqdm
 
 from dureader.console import Command, notice
 from dureader.data.questions import read_questions
+from dureader.extractors.saved import ModelInfo, model_folder
+from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reader import Reader
-from dureader.reading.saved import ModelInfo, model_folder
-from dureader.reading.vocabulary import Vocabulary
 from dureader.storage import atomic_folder
 from model.builtin.assess import assess
 from model.builtin.lessons import all_lessons

@@ -13,12 +13,13 @@ from scipy.stats import mannwhitneyu
 
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
-from dureader.ranking.ranker import Ranker
+from dureader.documents import Document
+from dureader.extractors.runs.ranker import Ranker
+from dureader.extractors.saved import ModelInfo
+from dureader.extractors.spans.runtime import load_runtime
+from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reader import Reader
-from dureader.reading.runtime import load_runtime
-from dureader.reading.saved import ModelInfo
-from dureader.reading.vocabulary import Vocabulary
-from dureader.records import Document, Question, Result
+from dureader.records import Question, Result
 from dureader.scoring import AnswerSet, Scorer, read_references, rouge_l, score_answers
 from model.builtin.lessons import DATA, DEMO_FILES, demo_questions
 from model.builtin.wikipedia import Distractors, among, unanswerable, without_answer

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from dureader.records import Document, Question
+from dureader.documents import Document
+from dureader.records import Question
 from dureader.scoring import rouge_l
 from dureader.text.segment import segment
 from preprocess.labels.rouge import RougeLocator

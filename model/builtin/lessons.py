@@ -8,7 +8,8 @@ from pathlib import Path
 
 from dureader.data.predictions import punctuated
 from dureader.data.questions import read_questions
-from dureader.records import Document, Question
+from dureader.documents import Document
+from dureader.records import Question
 from dureader.text.clean import display
 from model.builtin.layouts import manuals, pages, threads
 from model.builtin.wikipedia import Distractors, among, unanswerable, without_answer

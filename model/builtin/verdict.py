@@ -7,11 +7,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from dureader.answering.verdict.claim import parse_claim
+from dureader.answering.verdict.yesno import WEIGHTS, inputs
 from dureader.records import VERDICTS
 from dureader.storage import write_text
 from dureader.text.clean import fold
-from dureader.verdict.claim import parse_claim
-from dureader.verdict.yesno import WEIGHTS, inputs
 
 _EXAMPLES = Path(__file__).parent / "data/yesno.train.jsonl"
 _PENALTY = 0.3

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import bm25s
 
-from dureader.records import Document, Question, TextSpan
+from dureader.documents import Document
+from dureader.records import Question, TextSpan
 from dureader.storage import write_text
 from dureader.text.segment import segment
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import paddle
 from paddle import Tensor
 
-from dureader.reading.saved import ModelInfo
-from dureader.reading.settings import ReadingSettings
-from dureader.reading.vocabulary import Vocabulary
+from dureader.extractors.saved import ModelInfo
+from dureader.extractors.spans.settings import ReadingSettings
+from dureader.extractors.spans.vocabulary import Vocabulary
 from model.choice.inputs import Encoded, collate, encode
 from model.networks.base import Network
 from model.networks.choosing import ChoiceRule

@@ -12,8 +12,8 @@ from paddle import Tensor
 from paddle.nn import functional
 
 from dureader.errors import InputError
-from dureader.reading.saved import CHOICES, ModelInfo
-from dureader.reading.vocabulary import Vocabulary
+from dureader.extractors.saved import CHOICES, ModelInfo
+from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.storage import atomic_folder, read_manifest, write_manifest
 from model.choice.inputs import MATCH_FEATURES
 from model.choice.picker import Picker, read_split

@@ -12,10 +12,16 @@ import onnx
 import paddle
 
 from dureader.errors import InputError
-from dureader.reading.inputs import Batch, Example, Row, Tokens, collate
-from dureader.reading.runtime import onnx_graph
-from dureader.reading.saved import MANIFEST, ONNX_GRAPHS, PADDLE_GRAPH, model_folder, paddle_program
-from dureader.reading.vocabulary import CHARACTER_SLOTS
+from dureader.extractors.saved import (
+    MANIFEST,
+    ONNX_GRAPHS,
+    PADDLE_GRAPH,
+    model_folder,
+    paddle_program,
+)
+from dureader.extractors.spans.inputs import Batch, Example, Row, Tokens, collate
+from dureader.extractors.spans.runtime import onnx_graph
+from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 from dureader.storage import atomic_folder
 from model.export.repair import repair
 from model.networks.base import Sizes

@@ -14,9 +14,9 @@ from paddle import Tensor, nn
 from paddle.nn import functional
 from pydantic import NonNegativeInt, PositiveInt
 
-from dureader.reading.inputs import Example
-from dureader.reading.settings import Settings
-from dureader.reading.vocabulary import RESERVED
+from dureader.extractors.spans.inputs import Example
+from dureader.extractors.spans.settings import Settings
+from dureader.extractors.spans.vocabulary import RESERVED
 from model.networks.base import Sizes, SpanNetwork, Text
 from model.networks.layers import (
     AttentionPool,

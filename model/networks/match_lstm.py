@@ -10,7 +10,7 @@ from paddle import Tensor, nn
 from paddle.nn.functional import sigmoid, softmax
 from pydantic import PositiveInt
 
-from dureader.reading.settings import Settings
+from dureader.extractors.spans.settings import Settings
 from model.networks.base import Sizes, SpanNetwork, Text
 from model.networks.layers import (
     MASKED,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dureader.data.predictions import submitted_text
-from dureader.ranking.ranker import Candidates, find_candidates
+from dureader.extractors.runs.ranker import Candidates, find_candidates
 from dureader.reader import Reader, Reading
 from dureader.records import Question
 from dureader.scoring.rouge import plain_rouge_l, squeeze

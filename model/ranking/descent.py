@@ -7,7 +7,7 @@ import numpy as np
 import paddle
 from paddle import Tensor
 
-from dureader.ranking.networks import Weights
+from dureader.extractors.runs.networks import Weights
 
 Step = TypeVar("Step")
 

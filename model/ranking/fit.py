@@ -8,8 +8,8 @@ import paddle
 from paddle import Tensor
 from paddle.nn import functional
 
-from dureader.ranking.networks import Weights, head_logits
-from dureader.ranking.ranker import Ranker, Ranking, rank_runs
+from dureader.extractors.runs.networks import Weights, head_logits
+from dureader.extractors.runs.ranker import Ranker, Ranking, rank_runs
 from model.ranking.cases import Case
 from model.ranking.descent import descend, random_weights, scaling
 from model.ranking.runs import RunSettings, fit_runs

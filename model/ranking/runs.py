@@ -8,7 +8,7 @@ import paddle
 from paddle import Tensor
 from paddle.nn import functional
 
-from dureader.ranking.networks import RunInputs, Weights, run_logits
+from dureader.extractors.runs.networks import RunInputs, Weights, run_logits
 from model.networks.layers import MASKED
 from model.ranking.cases import Case
 from model.ranking.descent import descend, random_weights, scaling

@@ -13,14 +13,14 @@ from dureader.console import notice
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
+from dureader.extractors.saved import CHOICES, WEIGHTS
+from dureader.extractors.spans.baselines import BASELINES
+from dureader.query.kinds import question_type
 from dureader.reader import Reader
-from dureader.reading.baselines import BASELINES
-from dureader.reading.saved import CHOICES, WEIGHTS
 from dureader.records import Question
 from dureader.scoring import read_references
 from dureader.scoring.answers import UNKNOWN
 from dureader.storage import read_manifest, settled, write_manifest
-from dureader.verdict import question_type
 from model.choice.picker import Picker, read_split
 from model.choice.task import read_choices
 from model.saving import load_network

@@ -13,13 +13,13 @@ from dureader.console import notice
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
-from dureader.ranking.ranker import Ranker
+from dureader.extractors.runs.ranker import Ranker
+from dureader.extractors.saved import ModelInfo
+from dureader.extractors.spans.features import feature_width
+from dureader.extractors.spans.inputs import Batch
+from dureader.extractors.spans.runtime import Runtime
+from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reader import Reader
-from dureader.reading.features import feature_width
-from dureader.reading.inputs import Batch
-from dureader.reading.runtime import Runtime
-from dureader.reading.saved import ModelInfo
-from dureader.reading.vocabulary import Vocabulary
 from dureader.scoring import score_answers
 from model.networks import describe_network, network_class, network_settings
 from model.networks.base import Sizes, SpanNetwork

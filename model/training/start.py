@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dureader.errors import InputError
-from dureader.reading.saved import ModelInfo, model_folder
+from dureader.extractors.saved import ModelInfo, model_folder
 from preprocess.config import Config
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dureader.reading.material import Material
-from dureader.reading.passages import Passage
+from dureader.extractors.spans.material import Material
+from dureader.extractors.spans.windows import Window
 from dureader.records import Question
 from dureader.scoring import rouge_l
 from dureader.text.segment import Segmenter, segment
@@ -24,14 +24,14 @@ class Label(NamedTuple):
     quality: float
 
 
-def whole_documents(material: Material) -> list[Passage]:
-    return [Passage(d, 0, len(words)) for d, words in enumerate(material.documents)]
+def whole_documents(material: Material) -> list[Window]:
+    return [Window(d, 0, len(words)) for d, words in enumerate(material.documents)]
 
 
 def locate(
     question: Question,
     material: Material,
-    passages: Sequence[Passage],
+    passages: Sequence[Window],
     settings: LabelSettings,
     segmenter: Segmenter,
 ) -> list[Label]:
@@ -56,7 +56,7 @@ def locate(
 
 
 def _given(
-    question: Question, material: Material, passages: Sequence[Passage]
+    question: Question, material: Material, passages: Sequence[Window]
 ) -> Iterator[tuple[int, int, int]]:
     """The file's own offsets, widened to whole words and cut to each passage that they touch."""
     for document, char_start, char_end in question.answer_offsets:

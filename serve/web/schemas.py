@@ -17,8 +17,8 @@ from pydantic import (
 from pydantic_core import ErrorDetails, PydanticCustomError
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnprocessableEntity
 
+from dureader.documents import without_point
 from dureader.files import Source
-from dureader.records import without_point
 from serve.web import limits
 
 _Model = TypeVar("_Model", bound=BaseModel)

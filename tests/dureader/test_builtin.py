@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dureader import Reader
-from dureader.reading.saved import BUILTIN
+from dureader.extractors.saved import FAST
 
 BRIDGE = (
     "青石桥位于云溪镇东侧，横跨白沙河。这座桥建成于1937年，由工程师沈立诚主持设计。"
@@ -31,7 +31,7 @@ def best(reader, question, documents):
 
 
 def test_the_model_fits_in_25_mb():
-    assert 1e6 < sum(file.stat().st_size for file in BUILTIN.iterdir()) <= 25e6
+    assert 1e6 < sum(file.stat().st_size for file in FAST.iterdir()) <= 25e6
 
 
 @pytest.mark.parametrize(

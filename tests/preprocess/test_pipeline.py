@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from dureader.data.questions import read_questions
-from dureader.reading.inputs import encode
-from dureader.reading.material import analyse
-from dureader.reading.passages import choose_passages
-from dureader.reading.vocabulary import Vocabulary
+from dureader.extractors.spans.inputs import encode
+from dureader.extractors.spans.material import analyse
+from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.extractors.spans.windows import choose_windows
 from dureader.storage import read_json
 from preprocess.options import resolve_config
 from preprocess.pipeline import prepare
@@ -71,7 +71,7 @@ def test_training_reads_exactly_what_answering_does(tmp_path):
     assert len(store) == len(questions)
     for i, question in enumerate(questions):
         material = analyse(question.text, question.documents, config.reading)
-        passages = choose_passages(material, config.reading)
+        passages = choose_windows(material, config.reading)
         expected = encode(material, passages, config.reading, vocabulary)
         np.testing.assert_equal(store.example(i), expected)
         assert store.sizes[i] == sum(passage.size for passage in passages)

@@ -7,7 +7,8 @@ import pytest
 from dureader import InputError
 from dureader.data.predictions import prediction_line, punctuated
 from dureader.data.questions import read_questions
-from dureader.records import Document, Question
+from dureader.documents import Document
+from dureader.records import Question
 
 RECORDS = [
     {

@@ -6,11 +6,11 @@ import paddle
 import pytest
 
 from dureader import Reader
+from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.reading.inputs import Row, collate, encode
-from dureader.reading.material import analyse
-from dureader.reading.vocabulary import RESERVED, Vocabulary
-from dureader.records import Document
+from dureader.extractors.spans.inputs import Row, collate, encode
+from dureader.extractors.spans.material import analyse
+from dureader.extractors.spans.vocabulary import RESERVED, Vocabulary
 from dureader.text.clean import fold
 from model.networks import network_settings
 from model.networks.base import Sizes, as_text

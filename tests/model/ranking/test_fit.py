@@ -9,9 +9,9 @@ import dureader
 from dureader import InputError, Reader
 from dureader.data.predictions import submitted_text
 from dureader.data.questions import read_questions
-from dureader.ranking.networks import RunInputs, run_logits
-from dureader.ranking.ranker import Ranker, rank_runs
-from dureader.reading.saved import BUILTIN
+from dureader.extractors.runs.networks import RunInputs, run_logits
+from dureader.extractors.runs.ranker import Ranker, rank_runs
+from dureader.extractors.saved import FAST
 from dureader.scoring import rouge_l
 from dureader.text.clean import display
 from dureader.text.segment import segment
@@ -84,7 +84,7 @@ def test_one_setting_fine_tunes_the_builtin_network_and_ranker(tmp_path):
     [metrics] = train(resolve_config("dureader", None, settings), tmp_path / "run")
     assert metrics["rouge_l"] > 30
     export(tmp_path / "run", tmp_path / "export")
-    before, after = Ranker.load(BUILTIN), Ranker.load(tmp_path / "export")
+    before, after = Ranker.load(FAST), Ranker.load(tmp_path / "export")
     assert 0 < np.abs(after.runs["unit"] - before.runs["unit"]).max() < 0.1
     result = Reader.load(tmp_path / "export").answer("桥有多长？", ["这座桥全长186米。"])
     assert "186米" in result.answers[0].text

@@ -2,7 +2,7 @@ import random
 from dataclasses import replace
 
 from dureader.data.questions import read_questions
-from dureader.records import Document
+from dureader.documents import Document
 from model.builtin.layouts import manuals, pages, threads
 from model.builtin.lessons import layout_lessons
 from preprocess.sources import SAMPLE

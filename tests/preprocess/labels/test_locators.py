@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dureader.reading.material import analyse
-from dureader.reading.passages import Passage
-from dureader.reading.settings import ReadingSettings
-from dureader.records import Document, Question, TextSpan
+from dureader.documents import Document
+from dureader.extractors.spans.material import analyse
+from dureader.extractors.spans.settings import ReadingSettings
+from dureader.extractors.spans.windows import Window
+from dureader.records import Question, TextSpan
 from dureader.scoring import rouge_l
 from preprocess.config import LabelSettings
 from preprocess.labels.locate import locate, whole_documents
@@ -75,5 +76,5 @@ def test_given_offsets_widen_to_words_and_count_from_the_passage():
     documents = (Document("北京 上海 北京 广州"),)
     question = Question(1, "哪里", documents, answer_offsets=(TextSpan(0, 7, 8),))
     assert [label[:3] for label in labelled(question)] == [(0, 2, 3)]
-    passages = [Passage(0, 0, 1), Passage(0, 1, 4)]
+    passages = [Window(0, 0, 1), Window(0, 1, 4)]
     assert [label[:3] for label in labelled(question, passages)] == [(1, 1, 2)]

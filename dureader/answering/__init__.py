@@ -1,0 +1,1 @@
+"""From candidates to a result: merging, confidence, the verdict and entities."""

@@ -1,0 +1,1 @@
+"""A yes/no verdict from the wording of the evidence, for models with no head for it."""

@@ -1,0 +1,1 @@
+"""From passages to candidate answers: span networks, runs of sentences, cells, baselines."""

@@ -1,0 +1,119 @@
+"""Runs of neighbouring units: the candidates for a long answer, with their features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dureader.extractors.runs.networks import RunInputs
+from dureader.extractors.runs.units import Units, find_units
+from dureader.extractors.spans.decode import Distribution, Span
+from dureader.extractors.spans.material import QUESTION_WORDS, Material
+from dureader.query.kinds import KINDS, expected_kind
+
+_MAX_UNITS, _MAX_CHARACTERS = 28, 700
+_LENGTH_STEPS = np.log([10, 25, 60, 150, 350])
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Run `r` is units `first[r]` to `last[r]`, both included."""
+
+    first: np.ndarray
+    last: np.ndarray
+    features: np.ndarray
+    """[runs, R]."""
+    spans: np.ndarray
+    """[units, 3]: document, token start and token end."""
+    sizes: np.ndarray
+    """[units]: characters."""
+    joined: np.ndarray
+    """[units]: whether a unit goes on from the one before it."""
+    columns: dict[str, np.ndarray]
+    """The units' features."""
+
+    def inputs(self) -> RunInputs:
+        own = np.column_stack(list(self.columns.values())).astype(np.float32)
+        before = np.roll(own, 1, axis=0) * self.joined[:, None]
+        after = np.roll(own * self.joined[:, None], -1, axis=0)
+        sizes = self.sizes[:, None].astype(np.float32)
+        units = np.hstack([own, before, after])
+        return RunInputs(units, sizes, self.first, self.last, self.features)
+
+    def span(self, run: int, score: float = 0.0) -> Span:
+        document, start, _ = self.spans[self.first[run]].tolist()
+        return Span(document, start, int(self.spans[self.last[run], 2]), float(score))
+
+
+def find_runs(question: str, material: Material, found: Distribution) -> Runs:
+    units = find_units(material, found)
+    count = len(units.texts)
+    first = np.repeat(np.arange(count), _MAX_UNITS)
+    last = first + np.tile(np.arange(_MAX_UNITS), count)
+    first, last = first[last < count], last[last < count]
+    joined = np.append(False, (units.spans[1:, :2] == units.spans[:-1, ::2]).all(axis=1))
+    stretch = np.cumsum(~joined)
+    size = _total(units.sizes, first, last)
+    kept = (stretch[first] == stretch[last]) & ((size <= _MAX_CHARACTERS) | (first == last))
+    first, last, size = first[kept], last[kept], size[kept]
+
+    documents = units.spans[first, 0]
+    covered = _total(units.hits, first, last) > 0
+    in_title = np.array([[term in title for term in material.terms] for title in material.titles])
+    length = np.log(size)
+    steps = np.tanh(length[:, None] - _LENGTH_STEPS)
+    kind = np.array(KINDS) == expected_kind(question)
+    columns = units.columns
+    features = [
+        steps,
+        np.log(last - first + 1),
+        covered @ material.term_weights,
+        (covered | in_title[documents].astype(bool)) @ material.term_weights,
+        size / np.bincount(units.spans[:, 0], units.sizes)[documents],
+        np.log1p(_total(columns["closes_paragraph"], first, last - 1)),
+        np.minimum(_total(columns["heading"], first + 1, last), 2),
+        *(
+            np.log1p(_total(columns[name], first, last))
+            for name in ("item", "first_item", "asks", "furniture", "network", "network_sure")
+        ),
+        np.log1p(_total(columns["agreement_2"] * units.sizes, first, last)),
+        np.outer(length - 4.3, kind),
+        np.broadcast_to(kind, (len(first), len(kind))),
+        _document_features(material, units)[documents],
+    ]
+    table = np.column_stack(features).astype(np.float32)
+    return Runs(first, last, table, units.spans, units.sizes, joined, columns)
+
+
+def _total(values: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    sums = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0)])
+    return sums[last + 1] - sums[first]
+
+
+def _document_features(material: Material, units: Units) -> np.ndarray:
+    documents, asked = units.spans[:, 0], set("".join(material.question))
+    characters = np.maximum(np.bincount(documents, units.sizes, len(material.documents)), 1)
+    overlap = np.array([material.overlap(title) for title in material.titles])
+    coverage = np.array([hits.any(axis=0) @ material.term_weights for hits in material.term_hits])
+    best = np.zeros(len(material.documents))
+    np.maximum.at(best, documents, units.columns["relevance"])
+    topic = np.maximum(overlap, best)
+    # Search engines append the site's name to a title.
+    heads = [title.split("_")[0].split("|")[0] for title in material.titles]
+    rank = np.arange(len(material.documents))
+    return np.column_stack(
+        [
+            1 / (1 + rank),
+            np.minimum(rank, 4),
+            overlap,
+            overlap - overlap.max(),
+            [sum(c in asked for c in head) / max(len(head), 1) for head in heads],
+            [QUESTION_WORDS.search(title) is not None or "?" in title for title in material.titles],
+            coverage,
+            topic - topic.max(),
+            np.log(characters),
+            *(
+                np.bincount(documents, units.columns[name] * units.sizes, len(rank)) / characters
+                for name in ("stop", "furniture", "agreement_2", "cut_short", "asks", "speaker")
+            ),
+        ]
+    )

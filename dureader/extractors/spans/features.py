@@ -1,0 +1,177 @@
+"""Per-word input features. Each lies in [0, 1] and is stored as one byte."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from dureader.extractors.spans.material import QUESTION_WORDS, Material
+from dureader.extractors.spans.settings import FeatureGroup
+from dureader.extractors.spans.windows import Window
+
+_CLASS_PREFIXES = ("nr", "ns", "nt", "nz", "n", "v", "a", "m", "q", "t", "eng", "x", "p", "u", "c")
+WIDTHS = {
+    "match": 14,
+    "title": 2,
+    "position": 6,
+    "agreement": 1,
+    "word_class": 15,
+    "exact_match": 1,
+    "frequency": 1,
+}
+
+Columns = list[np.ndarray]
+
+
+def feature_width(groups: Sequence[FeatureGroup]) -> int:
+    return sum(WIDTHS[group] for group in groups)
+
+
+def passage_features(
+    material: Material, passage: Window, groups: Sequence[FeatureGroup]
+) -> np.ndarray:
+    """[words, feature_width]."""
+    columns = [column for group in groups for column in _GROUPS[group](material, passage)]
+    return _as_bytes(columns, passage.size)
+
+
+def question_features(material: Material, groups: Sequence[FeatureGroup]) -> np.ndarray:
+    """As wide as a passage's. Only the word classes and three of the match columns apply."""
+    words = material.question
+    columns: Columns = []
+    for group in groups:
+        own: Columns = []
+        if group == "word_class":
+            own = _class_columns(material.question_tags)
+        elif group == "match":
+            start, end = _gap("".join(words))
+            ends = np.cumsum([len(word) for word in words])
+            asks = (ends > start) & (ends - [len(word) for word in words] < end)
+            rarity = np.array([material.overlap(word) for word in words])
+            own = [asks, ends <= start, rarity / max(rarity.max(initial=0), 1e-9)]
+        columns += own + [np.zeros(len(words))] * (WIDTHS[group] - len(own))
+    return _as_bytes(columns, len(words))
+
+
+def _as_bytes(columns: Columns, length: int) -> np.ndarray:
+    table = np.array(columns, dtype=np.float32).reshape(len(columns), length).T
+    return np.rint(table.clip(0, 1) * 255).astype(np.uint8)
+
+
+def _words(material: Material, passage: Window) -> list[str]:
+    return material.documents[passage.document].words[passage.token_start : passage.token_end]
+
+
+def _gap(question: str) -> tuple[int, int]:
+    """Where the answer would stand in the question: at its last question word, or at its end."""
+    found = list(QUESTION_WORDS.finditer(question))
+    return found[-1].span() if found else (len(question), len(question))
+
+
+def _match(material: Material, passage: Window) -> Columns:
+    words, question = _words(material, passage), "".join(material.question)
+    gap_start, gap_end = _gap(question)
+    asked, characters = set(material.question), set(question)
+
+    def describe(word: str) -> tuple[float, ...]:
+        shared = sum(character in characters for character in word) / len(word)
+        if not shared:
+            return 0, 0, 0, 0, 0, 0
+        # A word that stands next to the gap in the question tends to stand next to the answer.
+        before, after = question.rfind(word, 0, gap_start), question.find(word, gap_end)
+        return (
+            word in asked,
+            word in question,
+            shared,
+            material.overlap(word),
+            0 if before < 0 else 3 / (3 + gap_start - before - len(word)),
+            0 if after < 0 else 3 / (3 + after - gap_end),
+        )
+
+    described = {word: describe(word) for word in set(words)}
+    exact, inside, shared, weight, before, after = np.array([described[w] for w in words]).T
+    joins = [a[-1] + b[0] in question for a, b in pairwise(words)]
+    decay = 0.85 ** np.arange(16)
+    relevance = material.relevance(passage.document)
+    neighbours = np.pad(relevance, 1)
+    document = material.documents[passage.document]
+    sentence = document.sentence_of[passage.token_start : passage.token_end]
+    return [
+        exact,
+        inside,
+        shared,
+        np.sqrt(weight),
+        before,
+        after,
+        np.array([False, *joins]),
+        np.array([*joins, False]),
+        2 * np.convolve(weight, decay)[: len(words)],
+        2 * np.convolve(weight[::-1], decay)[: len(words)][::-1],
+        relevance[sentence],
+        (relevance / max(relevance.max(), 1e-9))[sentence],
+        neighbours[sentence],
+        neighbours[sentence + 2],
+    ]
+
+
+def _title(material: Material, passage: Window) -> Columns:
+    title = material.titles[passage.document]
+    in_title = np.array([word in title for word in _words(material, passage)])
+    return [in_title, np.full(passage.size, material.overlap(title))]
+
+
+def _position(material: Material, passage: Window) -> Columns:
+    document = material.documents[passage.document]
+    index = np.arange(passage.token_start, passage.token_end)
+    sentence = document.sentence_of[index]
+    return [
+        np.full(passage.size, 1 / (1 + passage.document)),
+        np.exp(-index / 200),
+        document.sentence_bounds[sentence] == index,
+        document.sentence_bounds[sentence + 1] == index + 1,
+        document.opens_paragraph[index],
+        np.append(document.opens_paragraph, True)[index + 1],
+    ]
+
+
+def _agreement(material: Material, passage: Window) -> Columns:
+    others = [set(d.words) for i, d in enumerate(material.documents) if i != passage.document]
+    counts = [sum(word in other for other in others) for word in _words(material, passage)]
+    return [np.array(counts) / max(len(others), 1)]
+
+
+def _exact_match(material: Material, passage: Window) -> Columns:
+    asked = set(material.question)
+    return [np.array([word in asked for word in _words(material, passage)])]
+
+
+def _frequency(material: Material, passage: Window) -> Columns:
+    words = _words(material, passage)
+    counts = Counter(words)
+    return [np.array([counts[word] for word in words]) / max(counts.values())]
+
+
+def _word_class(material: Material, passage: Window) -> Columns:
+    tags = material.documents[passage.document].tags
+    return _class_columns(tags[passage.token_start : passage.token_end])
+
+
+def _class_columns(tags: list[str]) -> Columns:
+    classes = {
+        tag: next((i for i, prefix in enumerate(_CLASS_PREFIXES) if tag.startswith(prefix)), -1)
+        for tag in set(tags)
+    }
+    ids = np.array([classes[tag] for tag in tags])
+    return [ids == i for i in range(len(_CLASS_PREFIXES))]
+
+
+_GROUPS: dict[str, Callable[[Material, Window], Columns]] = {
+    "match": _match,
+    "title": _title,
+    "position": _position,
+    "agreement": _agreement,
+    "word_class": _word_class,
+    "exact_match": _exact_match,
+    "frequency": _frequency,
+}

@@ -1,0 +1,99 @@
+import opencc
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dureader.answering.verdict.yesno import WEIGHTS, judge
+from dureader.records import VERDICTS
+from dureader.storage import read_json
+from model.builtin.verdict import fit_weights
+
+CASES = [
+    # Bare replies.
+    ("猫能吃鱼吗", "当然可以。", "Yes"),
+    ("猫能吃洋葱吗", "不行，会中毒。", "No"),
+    ("新桥通车了没", "还没呢。", "No"),
+    # Negation of the predicate, before it and after it.
+    ("湿疹会不会传染", "湿疹不具有传染性。", "No"),
+    ("该站是否设有电梯？", "该站并未设有电梯。", "No"),
+    ("鸵鸟会飞吗", "鸵鸟飞不起来。", "No"),
+    ("糖尿病人能吃糖吗", "糖尿病人并不是不能吃糖。", "Yes"),
+    ("这种鱼是否具有经济价值", "不具经济价值。", "No"),
+    ("每年都有比赛吗", "并非每年都有比赛。", "No"),
+    ("这家店倒闭了吗", "没有啊，一直在营业。", "No"),
+    # Negation of something else.
+    ("经期能吃橘子吗", "吃一两个是没有问题的。", "Yes"),
+    ("这台电视好不好", "质量不行服务更差。", "No"),
+    ("苏州大学是211吗", "苏州大学是211高校，但不是985。", "Yes"),
+    ("不吃早饭会胖吗", "长期不吃早饭容易发胖。", "Yes"),
+    ("转账能退回吗", "对方未收款会自动退回。", "Yes"),
+    ("这款耳机好用吗", "非常不错。", "Yes"),
+    ("电池保修吗", "整机保修两年，电池不在保修范围内。", "No"),
+    # Antonyms.
+    ("科目一难吗", "很简单。", "No"),
+    ("这里的房子贵不贵", "一点也不便宜。", "Yes"),
+    ("酵母和泡打粉一样吗", "两者有本质区别。", "No"),
+    ("定金和订金有区别吗", "两者不一样。", "Yes"),
+    ("刷单兼职是真的吗", "都是骗人的。", "No"),
+    ("狗能吃葡萄吗", "葡萄对狗来说是有毒的。", "No"),
+    ("这种药有效吗", "吃了也没用。", "No"),
+    # Negated questions.
+    ("孕妇不能吃西瓜吗", "孕妇可以吃西瓜。", "No"),
+    ("飞机上不能用充电宝吗", "飞行全程不得使用充电宝。", "Yes"),
+    ("飞机上不能用充电宝吗", "是的。", "Yes"),
+    # Hedges and conditions.
+    ("喝牛奶会长痘吗", "不一定，因人而异。", "Depends"),
+    ("卖房要交增值税吗", "满两年的不需要交，不满两年的需要交增值税。", "Depends"),
+    ("孕妇能吃西瓜吗", "可以吃，但是不要吃太多。", "Yes"),
+    ("会有高原反应吗", "有的人没事，有的人头疼。", "Depends"),
+    # Echoes and hearsay.
+    ("兔子能洗澡吗", "兔子能洗澡吗？兔子能不能洗澡？兔子不能洗澡。", "No"),
+    ("兔子能吃草吗", "兔子能不能吃草\n兔子可以吃草。", "Yes"),
+    ("社保会清零吗", "很多人以为社保会清零，其实不会。", "No"),
+]
+
+
+@pytest.mark.parametrize(("question", "evidence", "verdict"), CASES)
+def test_verdict_in_both_scripts(question, evidence, verdict):
+    traditional = opencc.OpenCC("s2t").convert
+    assert judge(question, [evidence]) == verdict
+    assert judge(traditional(question), [traditional(evidence)]) == verdict
+
+
+def test_the_best_answer_outweighs_the_rest():
+    assert judge("兔子能洗澡吗", ["不能。", "可以。", "可以洗澡。"]) == "No"
+
+
+def test_later_answers_decide_when_the_best_takes_no_side():
+    assert judge("兔子能洗澡吗", ["下面来了解一下。", "兔子不能洗澡。"]) == "No"
+
+
+def test_unrelated_negations_do_not_add_up_to_a_verdict():
+    assert judge("兔子能吃草吗", ["下面来了解一下。" + "今天没下雨。" * 50]) == "Yes"
+
+
+TEXT = st.text("能不是否有没会吗的了好很大和一样但?，。\n a(\\\ud800😀", max_size=30)
+
+
+@given(TEXT, st.lists(TEXT, max_size=3))
+def test_any_text_gets_a_verdict(question, evidence):
+    assert judge(question, evidence) in VERDICTS
+
+
+@pytest.mark.parametrize(
+    ("question", "evidence", "verdict"),
+    [
+        ("食堂晚上开吗", "食堂只供应午餐。", "No"),
+        ("这条航线还飞吗", "该航线已于三月停运。", "No"),
+        ("寄件要付钱吗", "三公斤以内的免费，超过的则按重量计。", "Depends"),
+    ],
+)
+def test_a_verdict_that_is_only_implied(question, evidence, verdict):
+    assert judge(question, [evidence]) == verdict
+
+
+def test_the_shipped_weights_are_what_the_examples_give():
+    fitted, shipped = fit_weights(), read_json(WEIGHTS)
+    assert fitted.keys() == shipped.keys()
+    for name, row in fitted.items():
+        assert shipped[name] == pytest.approx(row, abs=0.02), name
