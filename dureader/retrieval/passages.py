@@ -88,8 +88,8 @@ class Passage:
 
     def _cells(self) -> list[Piece]:
         table, pieces = self.table, []
-        last = self.document.blocks_from(max(self.reach[0], self.start - 1), self.end)
-        number = next((b.row for b in last if b.kind == Kind.CELL), None)
+        inside = self.document.blocks_from(self.start, self.end)
+        number = next((b.row for b in inside if b.kind == Kind.CELL), None)
         if number is None:  # The passage lies inside one long cell.
             number = max(cell.row for cell in table.cells if cell.start <= self.start)
         row = [cell for cell in table.rows[number] if cell.end > cell.start]
