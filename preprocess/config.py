@@ -71,7 +71,7 @@ class TrainSettings(Settings):
     references: Literal["best", "all"] = "best"
     risk_weight: NonNegativeFloat = 0.0
     init: str | None = None
-    """`builtin`, a run or a model to start from. It fixes the network and the reading."""
+    """`meaning`, `fast`, a run or a model to start from. It fixes the network and the reading."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
     device: Literal["auto", "cpu", "gpu"] = "auto"
     mixed_precision: bool = False

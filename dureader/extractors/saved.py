@@ -1,21 +1,28 @@
 """The saved-model format: a folder of plain data, described by model.json."""
 
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from pydantic import ValidationError
+
+from dureader.console import notice
 from dureader.errors import InputError
 from dureader.extractors.spans.settings import ReadingSettings
 from dureader.storage import read_manifest, settled, write_manifest
 
 FAST = Path(__file__).parent.parent / "models" / "fast"
+MEANING = FAST.with_name("meaning")
+BUILT_IN = {"fast": FAST, "meaning": MEANING}
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 RANKER = "ranker.safetensors"
+CONFIDENCE = "confidence.json"
 CHOICES = "choices.json"
 PADDLE_GRAPH = "graph"
 ONNX_GRAPHS = {"fp32": "model.onnx", "int8": "model.int8.onnx"}
-_KIND, _VERSION = "dureader model", 1
+_KIND, _VERSION = "dureader model", 2
 
 
 @dataclass(frozen=True)
@@ -28,20 +35,61 @@ class ModelInfo:
     """Whether the network must see all of a question's passages in one call."""
     ranker: bool = False
     """Whether a ranker follows the network."""
+    kind: Literal["spans", "encoder"] = "spans"
+    """Which extractor runs it. An encoder has no use for `reading`."""
+    positions: int | None = None
+    """The most tokens that an encoder takes in one pass."""
 
     def save(self, folder: Path) -> None:
-        fields = {**vars(self), "reading": self.reading.model_dump()}
+        fields = {**vars(self), "reading": self.reading.model_dump(), **self._inputs()}
         write_manifest(folder / MANIFEST, _KIND, _VERSION, fields)
 
     @classmethod
     def load(cls, folder: Path) -> "ModelInfo":
+        """Version 1 has only span networks, and does not say how their inputs were made."""
         fields = read_manifest(folder / MANIFEST, _KIND, _VERSION)
         try:
             reading = ReadingSettings(**fields["reading"])
-            rest = fields["network"], fields["whole_questions"], fields.get("ranker", False)
-            return cls(fields["name"], reading, *rest)
-        except (KeyError, TypeError, ValueError) as error:
+            later = {key: fields[key] for key in fields.keys() & {"ranker", "kind", "positions"}}
+            info = cls(
+                fields["name"], reading, fields["network"], fields["whole_questions"], **later
+            )
+            if fields["version"] > 1:
+                info._check(folder, fields["features"], fields["segmenter"])
+        except (KeyError, TypeError, ValidationError) as error:
             raise InputError(f"{folder / MANIFEST} is damaged: {error}") from error
+        return info
+
+    def _inputs(self) -> dict[str, Any]:
+        """The names of the network's features, and what cuts its text, in this installation."""
+        if self.kind == "encoder":
+            from dureader.extractors.encoder.tokens import SEGMENTS
+
+            return {"features": list(SEGMENTS), "segmenter": "tokenizer.json"}
+        from dureader.extractors.spans.features import WIDTHS
+
+        cutter = self.reading.segmenter
+        return {
+            "features": [
+                f"{name} {i}" for name in self.reading.features for i in range(WIDTHS[name])
+            ],
+            "segmenter": cutter if cutter == "wordpiece" else f"{cutter} {version(cutter)}",
+        }
+
+    def _check(self, folder: Path, features: list[str], segmenter: str) -> None:
+        """Other features would feed the network nonsense. Other cuts only move a few answers."""
+        ours = self._inputs()
+        if features != ours["features"]:
+            odd = ", ".join(sorted(set(features) ^ set(ours["features"]))) or "their order"
+            raise InputError(
+                f"{folder} was trained on other features than this release makes ({odd}). "
+                "Use the release that trained it, or train it again."
+            )
+        if segmenter != ours["segmenter"]:
+            notice(
+                f"{folder} was trained with {segmenter}, and {ours['segmenter']} is installed. "
+                "They cut some words differently, so some answers will differ."
+            )
 
 
 def paddle_program(folder: Path) -> Path | None:
@@ -51,7 +99,10 @@ def paddle_program(folder: Path) -> Path | None:
 
 
 def model_folder(path: Path | str | None) -> Path:
-    """The model that a path means: itself, a run's best epoch, or for None the built-in one."""
+    """The model that a path means: itself, a run's best epoch, or a built-in one.
+
+    `fast` and `meaning` name the built-in ones, unless a model of the user's lies at that path.
+    """
     if path is None:
         return FAST
     for folder in (settled(Path(path)), settled(Path(path) / "best")):
@@ -62,6 +113,8 @@ def model_folder(path: Path | str | None) -> Path:
             )
         if (folder / MANIFEST).is_file():
             return folder
+    if str(path) in BUILT_IN:
+        return BUILT_IN[str(path)]
     if not Path(path).exists():
         raise InputError(f"{path}: no such model or run")
     raise InputError(f"{path} is neither a model nor a run that has finished an epoch")

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from dureader.errors import InputError
-from dureader.extractors.saved import ModelInfo, model_folder
+from dureader.extractors.saved import FAST, ModelInfo, model_folder
 from preprocess.config import Config
 
 
 def starting_model(config: Config) -> Path | None:
+    """Stored runs and configs say `builtin` for the network that is now called `fast`."""
     init = config.train.init
-    return None if init is None else model_folder(None if init == "builtin" else init)
+    return None if init is None else FAST if init == "builtin" else model_folder(init)
 
 
 def inherit(config: Config) -> Config:

@@ -1,0 +1,1 @@
+"""Answers from one pretrained encoder, which ranks and reads a passage in one pass."""

@@ -1,0 +1,113 @@
+"""Runs the encoder on passages, whether it is an ONNX graph, a Paddle graph or a live network."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from dureader.cpu import cores
+from dureader.extractors.encoder.graphs import load_graph
+from dureader.extractors.encoder.tokens import Cut, Layout, Row, Tokens, Window
+from dureader.extractors.saved import ModelInfo
+
+VERDICTS = ("Yes", "No", "Depends", None)
+"""The order of `Reading.verdict`. None: the passage takes no side."""
+
+Graph = Callable[[np.ndarray, np.ndarray], Sequence[np.ndarray]]
+"""Maps one row's ids and segments, both [1, L], to its tokens' start, end and inside logits
+[1, L, 3], its relevance, answerable and verdict logits [1, 6], and its last states [1, L, H]."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the encoder makes of one passage of T tokens. Every figure is a logit."""
+
+    offsets: np.ndarray
+    """[T, 2]: each token's characters in the document, or -1 if it only labels the rest."""
+    start: np.ndarray
+    end: np.ndarray
+    """[T]. Each forms a softmax with its null, over the tokens that have offsets."""
+    null_start: float
+    null_end: float
+    """No span answers: the passage has no answer, or only a long one or a verdict."""
+    inside: np.ndarray
+    """[T]: the token belongs to the sentences of the long answer."""
+    relevance: float
+    """Ranks the passages of one question."""
+    answerable: float
+    """This passage answers the question."""
+    verdict: np.ndarray
+    """[4], in the order of `VERDICTS`."""
+    question_words: list[str]
+    states: tuple[np.ndarray, np.ndarray] = field(repr=False)
+    """The last layer's states of the passage, [T, H], and of the question, [Q, H]."""
+
+    @cached_property
+    def attention(self) -> np.ndarray:
+        """[T, Q], for display alone: how like each of the question's tokens a token ends up."""
+        read, asked = self.states
+        scores = read @ asked.T / np.sqrt(read.shape[1], dtype=np.float32)
+        weights = np.exp(scores - scores.max(1, keepdims=True, initial=-np.inf))
+        return weights / weights.sum(1, keepdims=True)
+
+
+class Encoder:
+    """May be shared by many threads. No row's reading depends on the rows beside it."""
+
+    def __init__(self, tokens: Tokens, graph: Graph, workers: int = 1) -> None:
+        """Several `workers` each take whole rows. One runs the graph in the caller's thread."""
+        self.tokens, self.workers, self._graph = tokens, workers, graph
+        self._pool = ThreadPoolExecutor(workers, "encoder") if workers > 1 else None
+
+    @classmethod
+    def load(cls, folder: Path, precision: str = "fp32", threads: int | None = None) -> "Encoder":
+        tokens = Tokens.load(folder, ModelInfo.load(folder).positions or 0)
+        return cls(tokens, *load_graph(folder, precision, threads or cores()))
+
+    def read(self, question: str, rows: Sequence[Row]) -> list[Reading]:
+        """A row is `(passage.path, passage.pieces)`. However long it is, all of it is read."""
+        asked = self.tokens.short(question)
+
+        def one(row: Row) -> Reading:
+            layout = self.tokens.lay_out(asked, row)
+            outputs = [self._graph(w.ids[None], w.segments[None]) for w in layout.windows]
+            return _reading(asked, layout, [[array[0] for array in each] for each in outputs])
+
+        if self._pool is None:
+            return list(map(one, rows))
+        # The longest go first, so that the cores finish together.
+        order = sorted(range(len(rows)), key=lambda i: -sum(len(text) for text, _ in rows[i][1]))
+        done = dict(zip(order, self._pool.map(one, [rows[i] for i in order]), strict=True))
+        return [done[i] for i in range(len(rows))]
+
+
+def _reading(question: Cut, layout: Layout, outputs: list[list[np.ndarray]]) -> Reading:
+    """The window likeliest to answer speaks for the row, and for the tokens that it shares."""
+    ranked: list[tuple[Window, list[np.ndarray]]] = sorted(
+        zip(layout.windows, outputs, strict=True), key=lambda pair: pair[1][1][1]
+    )
+    best_tokens, row, best_states = ranked[-1][1]
+    null = best_tokens[0]
+    logits = np.empty((len(layout.offsets), 3), np.float32)
+    read = np.empty((len(layout.offsets), best_states.shape[1]), np.float32)
+    for window, (tokens, _, states) in ranked:
+        own = slice(window.at, window.at + window.stop - window.first)
+        # Start and end logits mean something only beside their own window's null.
+        logits[window.first : window.stop] = tokens[own] + (null - tokens[0]) * (1, 1, 0)
+        read[window.first : window.stop] = states[own]
+    return Reading(
+        offsets=layout.offsets,
+        start=logits[:, 0],
+        end=logits[:, 1],
+        null_start=float(null[0]),
+        null_end=float(null[1]),
+        inside=logits[:, 2],
+        relevance=max(float(output[1][0]) for output in outputs),
+        answerable=float(row[1]),
+        verdict=row[2:],
+        question_words=question.words,
+        states=(read, best_states[1 : 1 + len(question.ids)].copy()),
+    )
