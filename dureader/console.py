@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import sys
 from typing import Any
 
@@ -25,7 +26,7 @@ class Command(click.Command):
         except BrokenPipeError:
             raise
         except (InputError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(re.sub(r"^\[Errno \d+\] ", "", str(error))) from error
 
 
 def notice(message: str) -> None:

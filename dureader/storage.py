@@ -1,18 +1,154 @@
-"""Files and folders that appear whole or not at all, and their versioned manifests."""
+"""Files and folders that appear whole or not at all, and their versioned manifests.
 
+The rule for writing: a command replaces or removes only what the product wrote, and otherwise
+refuses before it has changed anything. `check_replaceable` applies it to one path, and `OutputFile`
+and `OutputFolder` to whatever a user names. The bare `atomic_*` and `write_*` functions are for
+places that are known to be ours.
+"""
+
+import errno
 import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from dureader.errors import InputError
 
 if TYPE_CHECKING:
     import numpy as np
+
+WRITTEN = ".written.json"
+"""Lists the files that the product put in its folder."""
+_LIST = "dureader files"
+_PARTIAL, _NEXT = ".dureader.partial", ".dureader.next"
+_NO_CONTENT = {WRITTEN, _PARTIAL, _NEXT, ".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def check_replaceable(path: Path, what: str, is_ours: Callable[[Path], object]) -> None:
+    """Refuse unless `path` is free, or `is_ours` knows it as `what`."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError, IsADirectoryError):
+        if not path.exists() or is_ours(path):
+            return
+    raise InputError(
+        f"{path} is in the way, and is not {what} that dureader wrote. "
+        "Nothing was changed. Move it, or write somewhere else."
+    )
+
+
+@dataclass(frozen=True)
+class OutputFile:
+    """A kind of text file, known by its lines. A line that cannot be parsed is foreign."""
+
+    what: str
+    is_our_line: Callable[[str], object]
+
+    def check(self, path: Path, inputs: Iterable[Path] = ()) -> None:
+        if path.is_file() and any(one.exists() and path.samefile(one) for one in inputs):
+            raise InputError(f"{path} is the input file. Choose another place for the output.")
+        if path.is_file() or path.is_dir():  # Writing to a device or a pipe loses nothing.
+            check_replaceable(path, self.what, self._is_ours)
+
+    @contextmanager
+    def writing(self, path: Path, inputs: Iterable[Path] = ()) -> Iterator[TextIO]:
+        """Yield a stream whose text replaces `path` if the block finishes."""
+        self.check(path, inputs)
+        with (
+            atomic_file(path) as scratch,
+            scratch.open("w", encoding="utf-8", errors="backslashreplace") as stream,
+        ):
+            yield stream
+            self.check(path)  # Again, as the work takes a while.
+
+    def _is_ours(self, path: Path) -> bool:
+        with path.open(encoding="utf-8-sig") as lines:
+            return all(self.is_our_line(line) for line in lines if line.strip())
+
+
+@dataclass(frozen=True)
+class OutputFolder:
+    """A kind of folder. Its files are replaced as one, and what a user adds is never touched."""
+
+    what: str
+    unlisted: Callable[[Path], Iterable[str]] = lambda _: ()
+    """Our files in a folder of this kind that has no list, as the first release's have none."""
+
+    def check(self, path: Path, names: Iterable[str] = ()) -> None:
+        """Refuse a folder that is neither empty nor ours, or where one of `names` is foreign."""
+        if path.exists() and not path.is_dir():
+            raise InputError(f"{path} is a file, and {self.what} needs a new or empty folder")
+        ours = self._ours(path)
+        if path.exists() and not ours and {p.name for p in path.iterdir()} - _NO_CONTENT:
+            raise InputError(
+                f"{path} is not empty and is not {self.what}, so it is left alone. "
+                "Choose a new or empty folder."
+            )
+        for name in set(names) - ours:
+            check_replaceable(path / name, "a file", lambda _: False)
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[Path]:
+        """Yield a scratch folder whose files replace ours in `path` if the block finishes.
+
+        One writer at a time. Readers pass the path through `settled`. A folder that exists stays
+        where it is, so it may be a mount point, a checkout or the current folder.
+        """
+        path = path.resolve()
+        if not path.exists() and _previous(path).exists():
+            _previous(path).rename(path)
+        self.check(path)
+        self._install(path)  # What a writer that was killed has left undone.
+        scratch = path / _PARTIAL if path.exists() else path.with_name(f".{path.name}.partial")
+        with _scratch_folder(scratch, path):
+            yield scratch
+            names = _files(scratch)
+            self._list(scratch, names)
+            _sync_all(scratch)
+            self.check(path, names)  # Again, as the work takes a while.
+            if path.exists():
+                self._list(path, names | self._ours(path))
+                scratch.rename(path / _NEXT)
+                self._install(path)
+            else:
+                scratch.rename(path)
+
+    def _install(self, path: Path) -> None:
+        """Until this ends, the whole version is the one in `_NEXT`. It can be begun again."""
+        if not (path / _NEXT).is_dir():
+            return
+        names, old = _files(path / _NEXT), self._ours(path)
+        for name in old:  # All go first, so that no reader finds old and new files together.
+            (path / name).unlink(missing_ok=True)
+        for folder in sorted({p for name in old for p in Path(name).parents[:-1]}, reverse=True):
+            with suppress(OSError):
+                (path / folder).rmdir()
+        for name in names:
+            (path / name).parent.mkdir(parents=True, exist_ok=True)
+            try:
+                os.link(path / _NEXT / name, path / name)
+            except OSError:  # Not every file system has hard links.
+                _sync(shutil.copyfile(path / _NEXT / name, path / name))
+        self._list(path, names)
+        shutil.rmtree((path / _NEXT).rename(path / _PARTIAL), ignore_errors=True)
+
+    def _list(self, folder: Path, names: set[str]) -> None:
+        write_manifest(folder / WRITTEN, _LIST, 1, {"holds": self.what, "files": sorted(names)})
+
+    def _ours(self, path: Path) -> set[str]:
+        if listed := manifest_of(path / WRITTEN, _LIST):
+            names = listed.get("files", ()) if listed.get("holds") == self.what else ()
+        else:
+            names = self.unlisted(path)
+        real = path.resolve()
+        return {
+            name
+            for name in names
+            if (path / name).parent.resolve().is_relative_to(real) and not (path / name).is_dir()
+        }
 
 
 @contextmanager
@@ -25,8 +161,9 @@ def atomic_file(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
-        yield scratch
-        _sync(scratch)
+        with _room_for(path):
+            yield scratch
+            _sync(scratch)
         if path.exists():
             shutil.copymode(path, scratch)
         scratch.replace(path)
@@ -42,24 +179,20 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     the path through `settled`, which finds it if the process died between the two renames.
     """
     scratch, previous = path.with_name(f".{path.name}.partial"), _previous(path)
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir(parents=True)
-    try:
+    with _scratch_folder(scratch, path):
         yield scratch
-        for file in scratch.rglob("*"):
-            if file.is_file():
-                _sync(file)
+        _sync_all(scratch)
         if path.exists():
             shutil.rmtree(previous, ignore_errors=True)
             path.rename(previous)
         scratch.rename(path)
         shutil.rmtree(previous, ignore_errors=True)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def settled(path: Path) -> Path:
-    """The last whole version of a folder that `atomic_folder` writes."""
+    """The last whole version of a folder that `OutputFolder` or `atomic_folder` writes."""
+    if (path / _NEXT).is_dir():
+        return path / _NEXT
     return _previous(path) if not path.exists() and _previous(path).exists() else path
 
 
@@ -87,7 +220,9 @@ def write_arrays(
 def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError) as error:
+        raise InputError(f"{path} is missing") from error
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}") from error
 
 
@@ -108,6 +243,47 @@ def read_manifest(path: Path, kind: str, version: int) -> dict[str, Any]:
             f"up to {version}. Upgrade dureader."
         )
     return manifest
+
+
+def manifest_of(path: Path, kind: str) -> dict[str, Any]:
+    """The manifest of a stored `kind` in any version, or nothing if `path` is anything else."""
+    with suppress(InputError):
+        if isinstance(manifest := read_json(path), dict) and manifest.get("format") == kind:
+            return manifest
+    return {}
+
+
+@contextmanager
+def _scratch_folder(scratch: Path, path: Path) -> Iterator[None]:
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    try:
+        with _room_for(path):
+            yield
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def _room_for(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        # NumPy reports a short write with no error number.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) or " requested and " in str(error):
+            message = f"The disk is full, so {path} was not written. Make room and try again."
+            raise OSError(errno.ENOSPC, message) from error
+        raise
+
+
+def _files(folder: Path) -> set[str]:
+    found = (file for file in folder.rglob("*") if file.is_file())
+    return {file.relative_to(folder).as_posix() for file in found} - {WRITTEN}
+
+
+def _sync_all(folder: Path) -> None:
+    for name in _files(folder):
+        _sync(folder / name)
 
 
 def _previous(path: Path) -> Path:
