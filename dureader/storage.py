@@ -81,6 +81,7 @@ class OutputFolder:
         """Refuse a folder that is neither empty nor ours, or where one of `names` is foreign."""
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is a file, and {self.what} needs a new or empty folder")
+        check_replaceable(path / WRITTEN, "a list of files", lambda file: manifest_of(file, _LIST))
         ours = self._ours(path)
         if path.exists() and not ours and {p.name for p in path.iterdir()} - _NO_CONTENT:
             raise InputError(

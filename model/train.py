@@ -10,9 +10,9 @@ from dureader.errors import InputError, needs_extra
 
 try:
     with needs_extra("train", "Training"):
-        from model.training.checkpoint import CHECKPOINT
         from model.training.loop import best_epoch, summary
         from model.training.run import train
+        from preprocess.folder import CHECKPOINT
         from preprocess.options import config_options, resolve_config
         from preprocess.sources import uses_sample
 except InputError as error:  # Under `python -m`, nothing above this would catch it.

@@ -22,7 +22,7 @@ from dureader.errors import InputError
 from dureader.records import TextSpan
 from dureader.retrieval import Index
 from dureader.retrieval.terms import question_words, words
-from dureader.storage import atomic_file
+from dureader.storage import OutputFile
 from dureader.text.clean import fold
 
 DROP_REASONS = {
@@ -37,19 +37,25 @@ _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt"}  # People, places and organisatio
 _WINDOW = 40  # Characters on each side of an occurrence: about DrQA's 20 tokens.
 
 
+def _is_labelled_pair(line: str) -> bool:
+    record = json.loads(line)
+    fields = [name for name in record if name != "question_type"]
+    return fields == ["question_id", "question", "answers", "documents", "answer_offsets"] and all(
+        list(document) == ["id", "title", "text"] for document in record["documents"]
+    )
+
+
+_TRAINING_FILE = OutputFile("a training file", _is_labelled_pair)
+
+
 class _Dropped(Exception):
     """Its argument is a key of `DROP_REASONS`."""
 
 
 def supervise(pairs: Path, index: Index, out: Path, top_k: int = 5) -> Counter[str]:
     """Write a training file. Returns the count of "kept" pairs and of each reason to drop one."""
-    if out.is_dir() or (out.exists() and pairs.exists() and out.samefile(pairs)):
-        raise InputError(f"{out} is the input or a folder. Name a new file for the output.")
     counts: Counter[str] = Counter()
-    with (
-        atomic_file(out) as scratch,
-        scratch.open("w", encoding="utf-8", errors="backslashreplace") as file,
-    ):
+    with _TRAINING_FILE.writing(out, [pairs]) as file:
         for entry in read_entries(pairs):
             try:
                 record = _label(_parse_pair(entry), index, top_k)

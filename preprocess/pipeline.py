@@ -21,6 +21,7 @@ from dureader.errors import InputError
 from dureader.extractors.spans.vocabulary import RESERVED, Vocabulary
 from dureader.storage import atomic_file, atomic_folder, read_json, write_json
 from preprocess.config import Config
+from preprocess.folder import check_labels_replaceable, check_same_data
 from preprocess.shards import END_OF_TEXT, Shard, write_shard
 from preprocess.store import write_store
 from preprocess.vectors.characters import pretrained_characters, word_pieces
@@ -42,6 +43,8 @@ def prepare(config: Config, out: Path, vocabulary: Vocabulary | None = None) -> 
     splits = {"train": config.data.train, "dev": config.data.dev}
     splits = {name: files for name, files in splits.items() if files}
     cache = (config.data.cache or out / "cache") / _key(config, splits, vocabulary)
+    check_labels_replaceable(out)
+    check_same_data(out, cache.name)
     work = cache.with_name(f"{cache.name}.shards")
     with turn_to_write(cache):
         if not cache.exists():

@@ -19,6 +19,12 @@ def shared():
     return folder
 
 
+def snapshot(folder):
+    """The bytes of every file under a folder, apart from locks, by relative path."""
+    files = (file for file in folder.rglob("*") if file.is_file() and file.suffix != ".lock")
+    return {f.relative_to(folder).as_posix(): f.read_bytes() for f in files if f.name != ".lock"}
+
+
 def pytest_sessionfinish(session):
     """In CI everything that a test needs is installed, so a skip is a fault."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 
 from dureader.query.kinds import question_type
 from dureader.records import Question, Result
+from dureader.storage import OutputFile
 
 if TYPE_CHECKING:
     from dureader.reader import Reader
 
+_FIELDS = ["question_id", "question_type", "answers", "yesno_answers", "entity_answers"]
+PREDICTIONS = OutputFile("a file of predictions", lambda line: list(json.loads(line)) == _FIELDS)
 _BATCH = 32
 # Search pages reach DuReader with ASCII punctuation, while its references use the Chinese forms.
 # The mark stays as it is between Latin letters or digits, as in 1,000, 8:30 and http://.

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from dureader.console import notice
 from dureader.errors import InputError
 from dureader.extractors.spans.settings import ReadingSettings
-from dureader.storage import read_manifest, settled, write_manifest
+from dureader.storage import OutputFolder, manifest_of, read_manifest, settled, write_manifest
 
 FAST = Path(__file__).parent.parent / "models" / "fast"
 MEANING = FAST.with_name("meaning")
@@ -90,6 +90,23 @@ class ModelInfo:
                 f"{folder} was trained with {segmenter}, and {ours['segmenter']} is installed. "
                 "They cut some words differently, so some answers will differ."
             )
+
+
+def _first_release_files(folder: Path, *own: str) -> list[str]:
+    """A model of version 1 that has any of the files `own`."""
+    fields = manifest_of(folder / MANIFEST, _KIND)
+    if not fields or not any((folder / name).exists() for name in own):
+        return []
+    return [MANIFEST, "vocabulary.json", WEIGHTS, *[RANKER] * bool(fields.get("ranker")), *own]
+
+
+SAVED_EPOCH = OutputFolder(
+    "a run's model",
+    lambda folder: _first_release_files(folder, "graph.json", "graph.pdiparams", CHOICES),
+)
+EXPORT = OutputFolder(
+    "an export", lambda folder: _first_release_files(folder, *ONNX_GRAPHS.values())
+)
 
 
 def paddle_program(folder: Path) -> Path | None:

@@ -36,11 +36,13 @@ class File:
         return InputError(f"{self.name}: cannot be read ({error.strerror})")
 
 
-def read_paths(paths: Sequence[Path], encoding: str, report: Report) -> list[Source]:
+def read_paths(
+    paths: Sequence[Path], encoding: str, report: Report, ignored: Collection[Path] = ()
+) -> list[Source]:
     """A file that is named must be readable. One that only lies in a folder may be skipped."""
     check_encoding(encoding)
     named, sources = set(paths), []
-    for file in find_files(paths, report):
+    for file in find_files(paths, report, ignored):
         try:
             sources += file.read(encoding, report)
         except NoText as error:

@@ -12,9 +12,9 @@ from paddle import Tensor
 from paddle.nn import functional
 
 from dureader.errors import InputError
-from dureader.extractors.saved import CHOICES, ModelInfo
+from dureader.extractors.saved import CHOICES, SAVED_EPOCH, ModelInfo
 from dureader.extractors.spans.vocabulary import Vocabulary
-from dureader.storage import atomic_folder, read_manifest, write_manifest
+from dureader.storage import read_manifest, write_manifest
 from model.choice.inputs import MATCH_FEATURES
 from model.choice.picker import Picker, read_split
 from model.networks import describe_network, network_class, network_settings
@@ -96,7 +96,7 @@ class ChoiceTask:
         """All that a run of a reader with nothing to learn does."""
         if not (scores := self.validate(Group())):
             raise InputError("This reader has nothing to learn, so it needs data.dev to score")
-        with atomic_folder(out / "best") as folder:
+        with SAVED_EPOCH.writing(out / "best") as folder:
             self.save(folder)
         click.echo(
             f"Saved in {out}: accuracy {scores['accuracy']:.2f} ({scores['count']} dev questions)"

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Sequence
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any
 
 import paddle
@@ -16,19 +17,22 @@ from dureader.console import notice
 from dureader.cpu import default_threads, exit_with_parent
 from dureader.errors import InputError
 from dureader.extractors.spans.baselines import BASELINES
-from dureader.storage import write_text
+from dureader.storage import check_replaceable, write_text
 from model.experiment.plan import Job
-from model.report.assessment import assess
-from model.training.run import CONFIG, train
+from model.report.assessment import assess, check_assessment_replaceable
+from model.training.folder import CONFIG, LOCK, LOG, check_folder
+from model.training.run import train
 from preprocess.pipeline import digest, file_digest
 
-LOG = "train.log"
 _DONE = ".done"
+_HEADING = b"dureader experiment\n"
 
 
 def run_jobs(jobs: Sequence[Job], at_once: int) -> None:
     """A run that fails does not stop the rest. The error at the end names every failure."""
     waiting = deque(job for job in jobs if not _is_done(job))
+    for job in waiting:
+        _check(job)
     total, failures = len(waiting), []
     notice(f"{len(jobs) - total} of {len(jobs)} runs are done already.")
     running: dict[int, tuple[BaseProcess, Job, float]] = {}
@@ -57,6 +61,22 @@ def run_jobs(jobs: Sequence[Job], at_once: int) -> None:
         raise InputError("\n".join([advice, *failures]))
 
 
+def _check(job: Job) -> None:
+    check_folder(job.config, job.folder, resume=True)
+    if job.config.model["name"] in BASELINES and (job.folder / "best").exists():
+        raise InputError(f"{job.folder} holds a trained reader's run. Choose another --out.")
+    check_assessment_replaceable(job.folder)
+    check_replaceable(job.folder / _DONE, "a mark", lambda file: int(file.read_bytes(), 16) >= 0)
+    check_replaceable(job.folder / LOG, "a log", _is_our_log)
+
+
+def _is_our_log(file: Path) -> bool:
+    """The first release's have no heading, and are known by the run beside them."""
+    with file.open("rb") as log:
+        begun = any(file.with_name(name).exists() for name in (LOCK, CONFIG))
+        return begun or log.readline() in (b"", _HEADING)
+
+
 def _context() -> Any:
     """A fork server pays for the imports once, not once a run. CUDA does not survive a fork."""
     if sys.platform != "linux" or paddle.is_compiled_with_cuda():
@@ -71,6 +91,7 @@ def _work(job: Job, threads: int) -> None:
     multiprocessing.set_start_method(None, force=True)  # Or preparation's pool would inherit ours.
     job.folder.mkdir(parents=True, exist_ok=True)
     with (job.folder / LOG).open("ab") as log:
+        log.write(_HEADING)
         for stream in (sys.stdout, sys.stderr):
             os.dup2(log.fileno(), stream.fileno())
     config = job.config.replace("train", threads=job.config.train.threads or threads)

@@ -13,7 +13,7 @@ import paddle
 
 from dureader.errors import InputError
 from dureader.extractors.saved import (
-    MANIFEST,
+    EXPORT,
     ONNX_GRAPHS,
     PADDLE_GRAPH,
     model_folder,
@@ -22,7 +22,6 @@ from dureader.extractors.saved import (
 from dureader.extractors.spans.inputs import Batch, Example, Row, Tokens, collate
 from dureader.extractors.spans.runtime import onnx_graph
 from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
-from dureader.storage import atomic_folder
 from model.export.repair import repair
 from model.networks.base import Sizes
 from model.saving import load_network
@@ -37,10 +36,7 @@ def export(run: Path, out: Path, *, int8: bool = True) -> dict[str, float]:
     source = model_folder(run)
     if paddle_program(source) is None:
         raise InputError(f"{source} has no Paddle graph; it is exported already")
-    exported = (out / MANIFEST).is_file() and (out / ONNX_GRAPHS["fp32"]).is_file()
-    if out.exists() and any(out.iterdir()) and not exported:
-        raise InputError(f"{out} is not empty and not an earlier export; choose another --out")
-    with atomic_folder(out.resolve()) as folder:
+    with EXPORT.writing(out) as folder:
         skipped = shutil.ignore_patterns(f"{PADDLE_GRAPH}.*", "export", ".*")
         shutil.copytree(source, folder, ignore=skipped, dirs_exist_ok=True)
         fp32 = folder / ONNX_GRAPHS["fp32"]

@@ -20,11 +20,11 @@ from dureader.reader import Reader
 from dureader.records import Question
 from dureader.scoring import read_references
 from dureader.scoring.answers import UNKNOWN
-from dureader.storage import read_manifest, settled, write_manifest
+from dureader.storage import check_replaceable, manifest_of, read_manifest, settled, write_manifest
 from model.choice.picker import Picker, read_split
 from model.choice.task import read_choices
 from model.saving import load_network
-from model.training.run import CONFIG
+from model.training.folder import CONFIG
 from preprocess.config import Config, load_config
 from preprocess.pipeline import digest, file_digest
 
@@ -53,6 +53,10 @@ class Assessment:
     outcomes: list[Outcome]
 
 
+def check_assessment_replaceable(run: Path) -> None:
+    check_replaceable(run / ASSESSMENT, "an assessment", lambda file: manifest_of(file, _KIND))
+
+
 def assess(run: Path) -> Assessment:
     """What is kept holds until the best model or a dev file changes. Dev files may go missing."""
     config, best = load_config(run / CONFIG), settled(run / "best")
@@ -64,6 +68,7 @@ def assess(run: Path) -> Assessment:
     model = name if name in BASELINES else file_digest(best / WEIGHTS)
     missing = [file for file in config.data.dev if not file.is_file()]
     dev = None if missing else digest(list(map(file_digest, config.data.dev)))
+    check_assessment_replaceable(run)
     if (run / ASSESSMENT).is_file():
         kept = read_manifest(run / ASSESSMENT, _KIND, _VERSION)
         if kept.get("model") == [model, _choices(best)] and dev in (None, kept.get("dev")):

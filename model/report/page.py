@@ -11,9 +11,8 @@ import jinja2
 import matplotlib
 
 from dureader.console import notice
-from dureader.errors import InputError
 from dureader.scoring.tally import RESAMPLES
-from dureader.storage import atomic_folder, read_manifest, write_manifest
+from dureader.storage import OutputFolder, manifest_of, write_manifest
 from model.report.figures import chinese_font, style
 from model.report.sections import Plot, Section, Table
 from model.report.systems import Comparison, compare_runs
@@ -24,10 +23,17 @@ _KIND, _VERSION = "dureader report", 1
 _TASKS = {"span": "Span answers", "cloze": "Cloze", "choice": "Multiple choice"}
 
 
+def _listed_in_tables(folder: Path) -> list[str]:
+    manifest = manifest_of(folder / TABLES, _KIND)
+    return [TABLES, *manifest.get("files", [])] if manifest else []
+
+
+REPORT = OutputFolder("a report", _listed_in_tables)
+
+
 def write_report(runs: Sequence[Path], out: Path, about: str = "") -> Path:
-    """Replace the folder `out`, if it holds nothing but an earlier report. Returns the page."""
-    if out.exists() and (own := sorted(set(out.iterdir()) - _written(out))):
-        raise InputError(f"{own[0]} is not part of a report. Move it, or choose another --out.")
+    """Write the report in `out`, in place of an earlier one. Returns the page."""
+    REPORT.check(out)
     comparisons, font = compare_runs(runs), chinese_font()
     if font is None:
         notice(
@@ -35,7 +41,7 @@ def write_report(runs: Sequence[Path], out: Path, about: str = "") -> Path:
             "run names show as boxes in them. Install one (on Debian, fonts-noto-cjk), delete "
             f"fontlist-*.json in {matplotlib.get_cachedir()}, and run this again."
         )
-    with atomic_folder(out.resolve()) as folder, style(font), warnings.catch_warnings():
+    with REPORT.writing(out) as folder, style(font), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="Glyph .* missing")
         seen: Counter[str] = Counter()
         sections = []
@@ -85,11 +91,3 @@ def _write_tables(folder: Path, sections: list[dict[str, Any]]) -> None:
     ]
     files = sorted(file.name for file in folder.iterdir())
     write_manifest(folder / TABLES, _KIND, _VERSION, {"files": files, "tables": tables})
-
-
-def _written(out: Path) -> set[Path]:
-    """The files of an earlier report, and the one that macOS leaves in any folder."""
-    if not (out / TABLES).is_file():
-        return set()
-    names = read_manifest(out / TABLES, _KIND, _VERSION).get("files", [])
-    return {out / name for name in (TABLES, ".DS_Store", *names)}

@@ -14,7 +14,7 @@ from dureader.data.entries import read_entries
 from dureader.errors import InputError
 from model.report.assessment import Assessment, Outcome, assess
 from model.report.tallies import SeedMean, tally_of
-from model.training.run import CONFIG
+from model.training.folder import CONFIG, METRICS
 from preprocess.config import Config, load_config
 from preprocess.pipeline import digest
 
@@ -150,7 +150,7 @@ def _run_folders(path: Path) -> list[Path]:
 
 
 def _load(folder: Path) -> Run:
-    assessment, metrics = assess(folder), folder / "metrics.jsonl"
+    assessment, metrics = assess(folder), folder / METRICS
     history = [entry.fields() for entry in read_entries(metrics)] if metrics.exists() else []
     return Run(folder, load_config(folder / CONFIG), history, assessment)
 

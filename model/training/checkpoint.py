@@ -11,8 +11,8 @@ from safetensors.numpy import load_file
 
 from dureader.errors import InputError
 from dureader.storage import write_arrays
+from preprocess.folder import CHECKPOINT
 
-CHECKPOINT = "checkpoint.safetensors"
 _VERSION = 1
 
 

@@ -15,9 +15,11 @@ from paddle import Tensor
 from tqdm import tqdm
 
 from dureader.errors import InputError
-from dureader.storage import atomic_folder, write_text
+from dureader.extractors.saved import SAVED_EPOCH
+from dureader.storage import write_text
 from model.networks.layers import seed_everything
 from model.training.checkpoint import Progress, load_checkpoint, save_checkpoint
+from model.training.folder import METRICS
 from model.training.optimiser import Optimiser
 from model.training.parallel import Group
 from model.training.plan import batches, passes, share
@@ -140,11 +142,11 @@ class Trainer:
         self._write_metrics()
 
     def _save_models(self, best: bool) -> None:
-        with atomic_folder(self._out / "last") as folder:
+        with SAVED_EPOCH.writing(self._out / "last") as folder:
             self._task.save(folder)
-        if best:
-            with atomic_folder(self._out / "best") as folder:
-                shutil.copytree(self._out / "last", folder, dirs_exist_ok=True)
+            if best:
+                with SAVED_EPOCH.writing(self._out / "best") as copy:
+                    shutil.copytree(folder, copy, dirs_exist_ok=True)
 
     def _checkpoint(self) -> None:
         if self._group.rank == 0:
@@ -153,7 +155,7 @@ class Trainer:
     def _write_metrics(self) -> None:
         if self._group.rank == 0:
             lines = (json.dumps(metrics) + "\n" for metrics in self._progress.history)
-            write_text(self._out / "metrics.jsonl", "".join(lines))
+            write_text(self._out / METRICS, "".join(lines))
 
 
 def best_epoch(history: list[dict[str, Any]]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """A run: its folder, its device and its processes."""
 
 import logging
-import shutil
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,13 +17,13 @@ from model.networks import network_class, network_settings
 from model.networks.choosing import Chooser
 from model.networks.layers import seed_everything
 from model.span.task import SpanTask
-from model.training.checkpoint import CHECKPOINT
+from model.training.folder import CONFIG, LOCK, check_folder, sweep
 from model.training.loop import Task, Trainer
 from model.training.parallel import Group, join, launched, local_group
 from model.training.start import inherit
 from preprocess.config import Config, load_config
+from preprocess.folder import CHECKPOINT
 
-CONFIG = "config.yaml"
 # What may differ when a run is resumed. The data may have moved; its content is checked later.
 _FREE_SETTINGS = {
     "data": {"train", "dev", "cache"},
@@ -49,9 +48,10 @@ def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any
     if group and group.rank > 0:
         _follow(config, out, group)
         return []
+    check_folder(config, out, resume)  # Before the lock, which is a file too.
     out.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(out / ".lock", blocking=False).acquire()
+        lock = FileLock(out / LOCK, blocking=False).acquire()
     except Timeout as error:
         raise InputError(f"Another process is training in {out}") from error
     with lock:
@@ -121,8 +121,7 @@ def _wants_gpu(config: Config) -> bool:
 
 def _claim(config: Config, out: Path, resume: bool) -> None:
     """Refuse to overwrite a run or to resume it with other settings; sweep up after a kill."""
-    if not resume and any((out / name).exists() for name in (CHECKPOINT, "best", "last")):
-        raise InputError(f"{out} already holds a run. Add --resume, or choose another --out.")
+    check_folder(config, out, resume)
     if (out / CHECKPOINT).exists():
         before = resolved(load_config(out / CONFIG)).model_dump(mode="json")
         for section, values in config.model_dump(mode="json").items():
@@ -133,5 +132,4 @@ def _claim(config: Config, out: Path, resume: bool) -> None:
                         f"{out} was started with {section}.{key}={was}, not {value}. "
                         f"To resume it as it was, give --config {out / CONFIG}."
                     )
-    for scrap in out.glob(".*.partial"):
-        shutil.rmtree(scrap) if scrap.is_dir() else scrap.unlink()
+    sweep(out)

@@ -10,6 +10,7 @@ from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.storage import atomic_folder
 from preprocess.choice.question import ChoiceQuestion
 from preprocess.config import Config
+from preprocess.folder import check_same_data
 from preprocess.pipeline import digest, file_digest, turn_to_write
 from preprocess.shards import END_OF_TEXT, Shard
 from preprocess.store import write_store
@@ -28,6 +29,7 @@ def prepare_words(train: Sequence[ChoiceQuestion], config: Config, out: Path) ->
         settings.model_dump(include={"max_words", "min_count", "characters_from"}),
     ]
     cache = (config.data.cache or out / "cache") / digest(key)
+    check_same_data(out, cache.name)
     with turn_to_write(cache):
         if not cache.exists():
             _write(cache, train, config)

@@ -15,12 +15,15 @@ import rjieba
 from dureader.console import notice
 from dureader.data.entries import text_lines
 from dureader.errors import InputError
-from dureader.storage import write_text
+from dureader.storage import OutputFile, write_text
 from dureader.text.clean import fold
 from preprocess.choice.question import BLANK, ChoiceQuestion
 
 MARKER = "@entity"
 _QUESTION_ID = re.compile(r"<qid_\d+>")
+# A published set has words for answers, and ours have markers.
+_MADE_LINE = re.compile(rf"\d+ \|\|\| [^|]*(?:\|\|\| {MARKER}\d+\s*)?")
+MADE_CLOZE = OutputFile("a file of cloze questions", _MADE_LINE.fullmatch)
 _NOUNS = ("n", "s", "t")  # jieba's classes of nouns and names, places and times.
 
 

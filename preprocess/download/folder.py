@@ -1,11 +1,11 @@
 """Assembles a data set's folder, which appears whole or not at all."""
 
-import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from dureader.errors import InputError
-from dureader.storage import atomic_folder, read_manifest, write_manifest
+from dureader.storage import OutputFolder, read_manifest, write_manifest
 from preprocess.download.catalogue import DataSet
 from preprocess.download.fetch import fetch
 from preprocess.download.unpack import unpack
@@ -21,11 +21,12 @@ def download(data_set: DataSet, folder: Path) -> bool:
     folder = folder.resolve()
     if _holds(folder, data_set):
         return False
-    _check_free(folder, data_set)
+    output = OutputFolder(f"the data set {data_set.name}")
+    output.check(folder)
     waiting = folder.with_name(f".{folder.name}.download")
     for remote in data_set.files:
         fetch(remote, waiting / remote.name)
-    with atomic_folder(folder) as scratch:
+    with output.writing(folder) as scratch:
         for remote in data_set.files:
             if remote.root is None:
                 (scratch / remote.name).parent.mkdir(parents=True, exist_ok=True)
@@ -39,8 +40,11 @@ def download(data_set: DataSet, folder: Path) -> bool:
         }
         fields = {"name": data_set.name, "terms": data_set.terms, "sizes": sizes}
         write_manifest(scratch / _MANIFEST, _KIND, _VERSION, fields)
-        _check_free(folder, data_set)  # Hours may have passed, and the folder is to be replaced.
-    shutil.rmtree(waiting)
+    for remote in data_set.files:
+        (waiting / remote.name).unlink()
+        with suppress(OSError):  # Not empty yet, or the user has put something else there.
+            for parent in Path(remote.name).parents:
+                (waiting / parent).rmdir()
     return True
 
 
@@ -57,17 +61,3 @@ def _holds(folder: Path, data_set: DataSet) -> bool:
                 f"move {folder} away or choose another --out."
             )
     return True
-
-
-def _check_free(folder: Path, data_set: DataSet) -> None:
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. Give --out a new folder.")
-    if folder.is_dir() and any(folder.iterdir()):
-        reason = "is not empty"
-    elif folder == Path.cwd() or os.path.ismount(folder):
-        reason = "is in use, so the finished folder cannot take its place"
-    else:
-        return
-    raise InputError(
-        f"{folder} {reason}. Give a new folder, such as --out {folder / data_set.name}"
-    )

@@ -8,7 +8,7 @@ from dureader.console import Command, notice
 from dureader.errors import InputError
 from dureader.files.folders import read_paths
 from preprocess.choice.anonymise import make_cloze
-from preprocess.choice.cloze import write_cloze
+from preprocess.choice.cloze import MADE_CLOZE, write_cloze
 from serve.commands.collection import encoding_option
 
 
@@ -28,16 +28,16 @@ from serve.commands.collection import encoding_option
 @encoding_option
 def command(paths: tuple[Path, ...], out: Path, nouns: bool, seed: int, encoding: str) -> None:
     """Replace the entities of files or folders by markers, and blank one out of each sentence."""
-    if out.resolve() in (path.resolve() for path in paths):
-        raise InputError(f"{out} is one of the texts; choose another place for the questions")
+    MADE_CLOZE.check(out, paths)
     if out.suffix.lower() == ".json":
         raise InputError(f"{out} would be read back as multiple choice; name it {out.stem}.cloze")
-    sources = read_paths(paths, encoding, notice)
+    sources = read_paths(paths, encoding, notice, ignored=[out.resolve()])
     questions = list(make_cloze((source.text for source in sources), nouns, seed))
     if not questions:
         raise InputError(
             "No question could be made: a passage needs two entities, one of them named in two "
             "sentences." + ("" if nouns else " Try --nouns.")
         )
+    MADE_CLOZE.check(out)
     write_cloze(out, questions)
     notice(f"{out}: {len(questions):,} questions from {len(sources):,} texts.")

@@ -40,10 +40,11 @@ def command(
     with needs_extra("train", "Running an experiment"):
         from model.experiment.plan import find_experiment, load_experiment, plan_jobs
         from model.experiment.runner import run_jobs
-        from model.report.page import write_report
+        from model.report.page import REPORT, write_report
         from preprocess.sources import uses_sample
     file = find_experiment(source)
     experiment, out = load_experiment(file), out or Path("runs", file.stem)
+    REPORT.check(out / "report")
     planned = plan_jobs(experiment, file, data, out, overrides)
     if any(uses_sample(job.config) for job in planned):
         notice("No data given: using the bundled, model-written sample.")

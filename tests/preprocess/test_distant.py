@@ -65,10 +65,11 @@ def test_the_command_counts_every_drop_by_reason(folder):
     ],
 )
 def test_a_failure_leaves_the_old_output(folder, pairs, cause):
-    (folder / "out").write_text("old")
+    supervise(pairs_file(folder, KEPT), Index.load(folder / "index"), folder / "out")
+    old = (folder / "out").read_bytes()
     with pytest.raises(InputError, match=cause):
         supervise(pairs_file(folder, *pairs), Index.load(folder / "index"), folder / "out")
-    assert (folder / "out").read_text() == "old"
+    assert (folder / "out").read_bytes() == old
 
 
 def test_the_input_is_never_overwritten(folder):

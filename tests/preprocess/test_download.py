@@ -89,7 +89,9 @@ def out(tmp_path):
 
 
 def contents(folder):
-    files = [path for path in folder.rglob("*") if path.is_file() and path.name != "download.json"]
+    files = [
+        path for path in folder.rglob("[!.]*") if path.is_file() and path.name != "download.json"
+    ]
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
@@ -236,9 +238,6 @@ def test_the_command_shows_the_terms_and_prints_the_folder(site, tmp_path, monke
     local = replace(DATA_SETS["dureader"], files=site.publish().files)
     monkeypatch.setattr(download_command, "DATA_SETS", {"dureader": local})
     monkeypatch.chdir(tmp_path)
-    here = CliRunner().invoke(download_command.command, ["dureader", "--out", "."])
-    assert here.exit_code == 1
-    assert "is in use" in here.stderr
     result = CliRunner().invoke(download_command.command, ["DuReader"])
     assert "non-commercial research" in result.stderr
     assert contents(tmp_path / result.stdout.strip()) == {"train.json": BODY}

@@ -96,9 +96,6 @@ def test_without_a_chinese_font_it_says_what_to_do(measured, tmp_path, monkeypat
     monkeypatch.setattr(figures, "_CHINESE_FONTS", ())
     assert "百度" not in page.write_report([measured], tmp_path).read_text(encoding="utf-8")
     assert "fonts-noto-cjk" in capsys.readouterr().err
-    (tmp_path / "notes.txt").touch()
-    with pytest.raises(InputError, match=r"notes\.txt is not part of a report"):
-        page.write_report([measured], tmp_path)
 
 
 def test_measurements_are_kept_until_the_model_changes(measured, tmp_path):

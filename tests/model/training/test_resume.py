@@ -10,7 +10,9 @@ from filelock import FileLock
 from dureader import InputError, Reader
 from model.training.checkpoint import load_checkpoint
 from model.training.run import train
+from preprocess.pipeline import prepare
 from preprocess.sources import SAMPLE
+from tests.conftest import snapshot
 from tests.model.training.runs import (
     largest_difference,
     learning_curve,
@@ -68,8 +70,29 @@ def test_a_run_is_neither_overwritten_nor_resumed_as_another(tiny_run):
 def test_resuming_refuses_other_data_and_a_damaged_checkpoint(tiny_run, tmp_path):
     out = shutil.copytree(tiny_run, tmp_path / "copy")
     other = tiny_config(f"data.train={SAMPLE / 'devset' / 'zhidao.dev.json'}")
+    before = snapshot(out)
     with pytest.raises(InputError, match="trained on other data"):
         train(other, out, resume=True)
+    with pytest.raises(InputError, match="trained on other data"):
+        prepare(other, out)
+    assert snapshot(out) == before
     (out / "checkpoint.safetensors").write_bytes(b"half")
     with pytest.raises(InputError, match=r"checkpoint\.safetensors is damaged"):
         train(tiny_config(), out, resume=True)
+
+
+@pytest.mark.parametrize("resume", [True, False])
+def test_a_run_whose_checkpoint_is_gone_is_not_begun_again(tiny_run, tmp_path, resume):
+    out = shutil.copytree(tiny_run, tmp_path / "copy")
+    (out / "checkpoint.safetensors").unlink()
+    before = snapshot(out)
+    with pytest.raises(InputError, match=r"no checkpoint to resume it from.*train\.init"):
+        train(tiny_config(), out, resume)
+    assert snapshot(out) == before
+
+
+def test_a_copy_of_a_runs_config_is_the_users(tiny_run, tmp_path):
+    shutil.copy(tiny_run / "config.yaml", tmp_path)
+    prepare(tiny_config(), tmp_path)
+    with pytest.raises(InputError, match=r"config\.yaml is in the way"):
+        train(tiny_config("train.epochs=1"), tmp_path)

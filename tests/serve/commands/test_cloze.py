@@ -44,9 +44,7 @@ def test_a_text_without_names_needs_nouns(tmp_path):
     assert "2 questions" in cloze(tmp_path, text, "--nouns").stderr
 
 
-@pytest.mark.parametrize(
-    ("out", "message"), [("text.txt", "one of the texts"), ("a.json", "name it")]
-)
+@pytest.mark.parametrize(("out", "message"), [("text.txt", "is the input"), ("a.json", "name it")])
 def test_a_bad_output_is_refused(tmp_path, out, message):
     result = cloze(tmp_path, TEXT, out=out)
     assert (result.exit_code, message in result.stderr) == (1, True)

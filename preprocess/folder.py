@@ -1,0 +1,35 @@
+"""What preparation may replace in a run's folder, and whether the run is about the same data."""
+
+import json
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+
+from dureader.data.predictions import PREDICTIONS
+from dureader.errors import InputError
+from dureader.storage import check_replaceable, read_json
+
+CHECKPOINT, REPORT = "checkpoint.safetensors", "report.json"
+LABELS = {split: f"labels.{split}.jsonl" for split in ("train", "dev")}
+
+
+def check_labels_replaceable(out: Path) -> None:
+    check_replaceable(out / REPORT, "a report", lambda f: "label_rouge_l" in read_json(f)["train"])
+    for name in LABELS.values():
+        PREDICTIONS.check(out / name)
+
+
+def check_same_data(out: Path, key: str) -> None:
+    """A run's labels and report describe the data that its checkpoint was trained on."""
+    if not (file := out / CHECKPOINT).exists():
+        return
+    try:
+        with safe_open(file, "numpy") as opened:
+            before = json.loads(opened.metadata()["progress"])["data_key"]
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{file} is damaged: {error}") from error
+    if before != key:
+        raise InputError(
+            f"{out} was trained on other data, or on data prepared in another way. "
+            "Give it the data that it had, or choose another --out."
+        )
