@@ -11,7 +11,7 @@ from dureader.extractors.runs.networks import run_logits
 from dureader.extractors.runs.ranker import rank_runs
 from dureader.extractors.saved import FAST, ModelInfo
 from dureader.reader import Reader
-from model.builtin.lessons import demo_questions, layout_lessons, model_labelled, web_lessons
+from model.fast.lessons import demo_questions, layout_lessons, model_labelled, web_lessons
 from model.ranking.cases import Case, make_cases
 from model.ranking.runs import RunSettings, fit_runs
 

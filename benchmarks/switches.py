@@ -17,7 +17,7 @@ from dureader.extractors.spans.runtime import load_runtime
 from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reader import Reader
 from dureader.scoring import score_answers
-from model.builtin.wikipedia import (
+from model.fast.wikipedia import (
     DRAWS,
     NETWORK_DATA,
     SERVING_PASSAGES,

@@ -1,4 +1,4 @@
-# The network of the built-in model. `python -m model.builtin` supplies its data and trains it.
+# The network of the model `fast`. `python -m model.fast` supplies its data and trains it.
 reading:
   max_passages: 3
   max_passage_words: 128

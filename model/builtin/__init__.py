@@ -1,1 +1,1 @@
-"""The recipe of the built-in model."""
+"""The recipe of the built-in model that reads meaning, with the examples written for it."""

@@ -11,7 +11,7 @@ from dureader.data.questions import read_questions
 from dureader.errors import InputError
 from dureader.extractors.spans.settings import Settings
 from dureader.storage import atomic_folder, write_json
-from model.builtin.wikipedia import Distractors, among, write_questions
+from model.fast.wikipedia import Distractors, among, write_questions
 from preprocess.choice.c3 import read_c3_records
 from preprocess.choice.cloze import Cloze, read_cloze, write_cloze
 from preprocess.choice.question import BLANK

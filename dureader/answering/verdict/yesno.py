@@ -15,7 +15,7 @@ from dureader.storage import read_json
 from dureader.text.clean import fold
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-"""Each input's weight for each of `VERDICTS`. `python -m model.builtin.verdict` fits them."""
+"""Each input's weight for each of `VERDICTS`. `python -m model.fast.verdict` fits them."""
 
 _RANK_DECAY = 0.4  # Of each answer against the one before it.
 _SHORT = 64  # Characters. A longer answer holds many cues by chance.

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from dureader.answering.verdict.yesno import WEIGHTS, judge
 from dureader.records import VERDICTS
 from dureader.storage import read_json
-from model.builtin.verdict import fit_weights
+from model.fast.verdict import fit_weights
 
 CASES = [
     # Bare replies.

@@ -15,8 +15,8 @@ from dureader.extractors.saved import FAST
 from dureader.scoring import rouge_l
 from dureader.text.clean import display
 from dureader.text.segment import segment
-from model.builtin.lessons import web_lessons
 from model.export.convert import export
+from model.fast.lessons import web_lessons
 from model.ranking.cases import make_cases
 from model.ranking.fit import fit_ranker
 from model.ranking.runs import RunSettings

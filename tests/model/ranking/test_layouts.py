@@ -3,8 +3,8 @@ from dataclasses import replace
 
 from dureader.data.questions import read_questions
 from dureader.documents import Document
-from model.builtin.layouts import manuals, pages, threads
-from model.builtin.lessons import layout_lessons
+from model.fast.layouts import manuals, pages, threads
+from model.fast.lessons import layout_lessons
 from preprocess.sources import SAMPLE
 
 QUESTIONS = list(read_questions(SAMPLE / "trainset/search.train.json"))

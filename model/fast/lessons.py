@@ -11,11 +11,11 @@ from dureader.data.questions import read_questions
 from dureader.documents import Document
 from dureader.records import Question
 from dureader.text.clean import display
-from model.builtin.layouts import manuals, pages, threads
-from model.builtin.wikipedia import Distractors, among, unanswerable, without_answer
+from model.fast.layouts import manuals, pages, threads
+from model.fast.wikipedia import Distractors, among, unanswerable, without_answer
 from model.ranking.cases import Lesson
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parent.parent / "builtin" / "data"
 DEMO_FILES = [f"dureader-demo/{split}set/search.{split}.json" for split in ("train", "dev")]
 
 

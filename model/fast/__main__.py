@@ -1,4 +1,4 @@
-"""`python -m model.builtin`: trains the built-in model from the public data sets."""
+"""`python -m model.fast`: trains the model `fast` from the public data sets."""
 
 import shutil
 from dataclasses import replace
@@ -13,15 +13,15 @@ from dureader.extractors.saved import ModelInfo, model_folder
 from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reader import Reader
 from dureader.storage import atomic_folder
-from model.builtin.assess import assess
-from model.builtin.lessons import all_lessons
-from model.builtin.wikipedia import (
+from model.export.convert import export
+from model.fast.assess import assess
+from model.fast.lessons import all_lessons
+from model.fast.wikipedia import (
     NETWORK_DATA,
     SERVING_PASSAGES,
     network_questions,
     write_questions,
 )
-from model.export.convert import export
 from model.ranking.cases import make_cases
 from model.ranking.fit import fit_ranker
 from model.ranking.runs import RunSettings
@@ -36,7 +36,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option(
     "--data", type=_FOLDER, required=True, help="Holds cmrc2018/, drcd/ and dureader-demo/."
 )
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="runs/builtin")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="runs/fast")
 @click.option("--set", "overrides", multiple=True, help="Change a setting of the network.")
 @click.option("--network", type=_FOLDER, help="A trained network, so that only the ranker trains.")
 def command(data: Path, out: Path, overrides: tuple[str, ...], network: Path | None) -> None:
@@ -48,7 +48,7 @@ def command(data: Path, out: Path, overrides: tuple[str, ...], network: Path | N
     source = model_folder(network or _train_network(data, out, overrides))
     info = ModelInfo.load(source)
     reading = info.reading.model_copy(update={"max_passages": SERVING_PASSAGES})
-    info = replace(info, name="builtin", reading=reading, ranker=False)
+    info = replace(info, name="fast", reading=reading, ranker=False)
     with atomic_folder(out / "model") as folder:
         info.save(folder)
         Vocabulary.load(source).save(folder)

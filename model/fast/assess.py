@@ -21,8 +21,8 @@ from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reader import Reader
 from dureader.records import Question, Result
 from dureader.scoring import AnswerSet, Scorer, read_references, rouge_l, score_answers
-from model.builtin.lessons import DATA, DEMO_FILES, demo_questions
-from model.builtin.wikipedia import Distractors, among, unanswerable, without_answer
+from model.fast.lessons import DATA, DEMO_FILES, demo_questions
+from model.fast.wikipedia import Distractors, among, unanswerable, without_answer
 from model.ranking.cases import Case
 from model.ranking.fit import fit_ranker
 from model.ranking.runs import RunSettings

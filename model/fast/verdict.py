@@ -1,4 +1,4 @@
-"""`python -m model.builtin.verdict`: fits the weights of the yes/no cues by softmax regression."""
+"""`python -m model.fast.verdict`: fits the weights of the yes/no cues by softmax regression."""
 
 import json
 from pathlib import Path

@@ -1,0 +1,1 @@
+"""The recipe of `fast`, the small built-in model."""
