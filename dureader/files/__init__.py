@@ -2,6 +2,6 @@
 
 from dureader.files.answering import answer_sources, locate
 from dureader.files.formats import SUFFIXES, extract
-from dureader.files.source import Limits, Passage, Source
+from dureader.files.limits import Limits
 
-__all__ = ["SUFFIXES", "Limits", "Passage", "Source", "answer_sources", "extract", "locate"]
+__all__ = ["SUFFIXES", "Limits", "answer_sources", "extract", "locate"]

@@ -1,30 +1,36 @@
 """Answers from sources, placed in the files that they came from."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from dureader.files.source import Passage, Source, page_at
+from dureader.documents import Document
 from dureader.records import Result
 
 if TYPE_CHECKING:
     from dureader.reader import Reader
 
 
+@dataclass(frozen=True)
+class Excerpt(Document):
+    """A slice of a document, from `start`. Its `pages` are the whole document's."""
+
+    start: int = 0
+
+
 def answer_sources(
-    reader: "Reader", question: str, sources: Sequence[Source], top_k: int = 3
+    reader: "Reader", question: str, sources: Sequence[Document], top_k: int = 3
 ) -> Result:
     """Read the whole of each source. Their order counts as search rank."""
-    passages = [source.passage() for source in sources]
-    return locate(reader.answer(question, passages, top_k), passages)
+    return locate(reader.answer(question, sources, top_k), sources)
 
 
-def locate(result: Result, passages: Sequence[Passage]) -> Result:
-    """Give the answers found in `passages` their source's offsets, page and title."""
+def locate(result: Result, passages: Sequence[Document]) -> Result:
+    """Give the answers found in `passages` their source's offsets and page."""
     answers = []
     for answer in result.answers:
         passage = passages[answer.document]
-        start, end = passage.start + answer.start, passage.start + answer.end
-        page = page_at(passage.pages, start)
-        answers.append(replace(answer, start=start, end=end, page=page, title=passage.source_title))
+        shift = passage.start if isinstance(passage, Excerpt) else 0
+        start, end = shift + answer.start, shift + answer.end
+        answers.append(replace(answer, start=start, end=end, page=passage.page_at(start)))
     return replace(result, answers=answers)

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dureader.documents import Block, Document, Kind
+from dureader.files.limits import Limits
 
 CELL_GAP = " | "
+BOLD = 1
+"""The level of a paragraph that is bold throughout, until `outlined` has judged it."""
 
 
 class Cell(NamedTuple):
@@ -22,7 +25,10 @@ class Cell(NamedTuple):
 class Builder:
     """Takes blocks in reading order, and gives each a line of its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits | None = None) -> None:
+        self.limits = limits or Limits()
+        self.notes: list[str] = []
+        """A line for each part of the file that could not be read."""
         self._pieces: list[str] = []
         self._blocks: list[Block] = []
         self._pages: dict[int, int] = {}
@@ -40,6 +46,7 @@ class Builder:
 
     def table(self, cells: Sequence[Cell]) -> None:
         """One line a row. Rows with no text are left out, and keep their numbers."""
+        self.limits.check_text(blocks=len(self._blocks) + len(cells))
         rows: dict[int, list[Cell]] = {}
         for cell in sorted(cells, key=lambda cell: (cell.row, cell.column)):
             rows.setdefault(cell.row, []).append(cell)
@@ -63,8 +70,10 @@ class Builder:
     def document(self, title: str | None = None) -> Document:
         text = "".join(self._pieces).removesuffix("\n")
         pages = tuple((at, page) for page, at in self._pages.items() if at < len(text))
-        return Document(text, title, blocks=tuple(self._blocks), pages=pages)
+        notes = tuple(dict.fromkeys(self.notes))
+        return Document(text, title, blocks=tuple(self._blocks), pages=pages, notes=notes)
 
     def _write(self, text: str) -> None:
         self._pieces.append(text)
         self._length += len(text)
+        self.limits.check_text(self._length - 1, len(self._blocks))

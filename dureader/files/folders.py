@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.files.formats import NoText, check_encoding, check_file, extract
-from dureader.files.source import Limits, Source
+from dureader.files.limits import Limits
 
 Report = Callable[[str], None]
 """Receives one line for each file, or part of a file, that was skipped."""
@@ -19,7 +20,7 @@ class File:
     name: str
     """The id of its text."""
 
-    def read(self, encoding: str, report: Report) -> list[Source]:
+    def read(self, encoding: str | None, report: Report) -> list[Document]:
         try:
             check_file(self.name, self.path.stat().st_size, Limits())
             data = self.path.read_bytes()
@@ -30,6 +31,8 @@ class File:
             if source.scanned_pages:
                 pages = ", ".join(map(str, source.scanned_pages))
                 report(f"Skipped in {self.name}: scanned pages with no text layer ({pages})")
+            for note in source.notes:
+                report(f"Skipped in {self.name}: {note}")
         return sources
 
     def unreadable(self, error: OSError) -> InputError:
@@ -37,8 +40,8 @@ class File:
 
 
 def read_paths(
-    paths: Sequence[Path], encoding: str, report: Report, ignored: Collection[Path] = ()
-) -> list[Source]:
+    paths: Sequence[Path], encoding: str | None, report: Report, ignored: Collection[Path] = ()
+) -> list[Document]:
     """A file that is named must be readable. One that only lies in a folder may be skipped."""
     check_encoding(encoding)
     named, sources = set(paths), []

@@ -4,10 +4,12 @@ import io
 from dataclasses import replace
 from pathlib import PurePath
 
-from dureader.data.entries import Entry, stream_entries
-from dureader.documents import as_documents
+from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.files.source import Limits, Source
+from dureader.files.limits import Limits
+from dureader.files.outline import outlined
+from dureader.files.records import read_records
+from dureader.files.structure import check_cost, structured
 
 _FORMATS = {
     ".txt": "text",
@@ -29,29 +31,29 @@ class NoText(InputError):
 
 
 def extract(
-    name: str, data: bytes, encoding: str = "utf-8", limits: Limits | None = None
-) -> list[Source]:
-    """The text of a file called `name`: one source, or one for each record of JSON lines.
+    name: str, data: bytes, encoding: str | None = None, limits: Limits | None = None
+) -> list[Document]:
+    """The document in a file called `name`, or one for each record of JSON lines.
 
     `name` gives the format and the id, and is never opened. `encoding` applies to the formats
-    that are text. In the result, a newline is a paragraph break.
+    that are text, and is detected unless it is given.
     """
     limits = limits or Limits()
     check_encoding(encoding)
     check_file(name, len(data), limits)
     kind = _FORMATS[PurePath(name).suffix.lower()]
     try:
-        source = _read(kind, data, encoding, limits)
-        if not source.text.strip():
-            raise NoText("it holds no text")
+        document = _read(kind, data, encoding, limits)
+        if not document.text.strip():
+            raise NoText("; ".join(("it holds no text", *document.notes)))
+        if kind != "records" and not document.blocks:
+            check_cost(document.text, limits)
     except InputError as error:
         raise type(error)(f"{name}: {error}") from error
     if kind == "records":
-        stream = io.BytesIO(source.text.encode(errors="replace"))
-        return [_record(entry) for entry in stream_entries(stream, name)]
-    stem = PurePath(name).stem
-    subject = stem if source.title else None
-    return [replace(source, id=name, title=source.title or stem, subject=subject)]
+        return read_records(name, document.text, limits)
+    document = outlined(document) if document.blocks else structured(document)
+    return [replace(document, id=name, name=name, title=document.title or PurePath(name).stem)]
 
 
 def check_file(name: str, size: int, limits: Limits) -> None:
@@ -67,14 +69,14 @@ def check_file(name: str, size: int, limits: Limits) -> None:
         raise InputError(f"{name}: {error}") from error
 
 
-def check_encoding(encoding: str) -> None:
+def check_encoding(encoding: str | None) -> None:
     try:
-        "text".encode(encoding)
+        "text".encode("utf-8" if encoding is None else encoding)
     except (LookupError, ValueError) as error:
         raise InputError(f"unknown encoding {encoding!r}; try utf-8, gb18030 or big5") from error
 
 
-def _read(kind: str, data: bytes, encoding: str, limits: Limits) -> Source:
+def _read(kind: str, data: bytes, encoding: str | None, limits: Limits) -> Document:
     if not data:
         raise NoText("the file is empty")
     if kind == "pdf":
@@ -86,36 +88,29 @@ def _read(kind: str, data: bytes, encoding: str, limits: Limits) -> Source:
 
         return read_word(data, limits)
     text = _decode(data, encoding)
-    if kind in ("html", "markdown"):
-        from dureader.files.markup import read_html, read_markdown
+    if kind == "html":
+        from dureader.files.html import read_html
 
-        return read_html(text) if kind == "html" else read_markdown(text)
-    return Source(text)
+        return read_html(text, limits)
+    if kind == "markdown":
+        from dureader.files.markdown import read_markdown
+
+        return read_markdown(text, limits)
+    return Document(text)
 
 
-def _decode(data: bytes, encoding: str) -> str:
-    problem = (
-        f"not {encoding.upper()} text. Save it as UTF-8, or name its encoding, "
-        "as in --encoding gb18030 or --encoding utf-16."
-    )
+def _decode(data: bytes, encoding: str | None) -> str:
+    import chardet
+
+    if encoding is None:
+        encoding = chardet.detect(data, max_bytes=len(data), no_match_encoding=None)["encoding"]
+    advice = "Save it as UTF-8, or name its encoding, as in --encoding gb18030."
+    if encoding is None:
+        raise InputError(f"not text in any known encoding. {advice}")
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except UnicodeError as error:
-        raise InputError(problem) from error
+        raise InputError(f"not {encoding.upper()} text, or cut short. {advice}") from error
     if "\0" in text:
-        raise InputError(problem)
+        raise InputError(f"not {encoding.upper()} text. {advice}")
     return text.removeprefix("\ufeff")
-
-
-def _record(entry: Entry) -> Source:
-    fields = entry.fields()
-    try:
-        (document,) = as_documents([fields])
-    except InputError as error:
-        raise entry.error(str(error).replace("documents[0]", "record")) from error
-    return Source(
-        text=document.text,
-        title=document.title,
-        id=f"{entry.file}#{entry.number}" if document.id in (None, "") else document.id,
-        pages=() if document.page is None else ((0, document.page),),
-    )

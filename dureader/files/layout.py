@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from operator import attrgetter
 
+from dureader.documents import Pages
 from dureader.files.lines import CLAUSE_END, LIST_ITEM, SENTENCE_END, joint
-from dureader.files.source import Pages
 
 _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:第|page)? ?\d{1,4} ?页?[ ,，/]*(?:(?:共|of)? ?\d{1,4} ?页?)?[-–— ]*", re.IGNORECASE

@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
+from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.files.layout import Line, flow
+from dureader.files.limits import Limits
 from dureader.files.lines import is_wide
-from dureader.files.source import Limits, Source
 
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents.
 _STREAM = re.compile(rb">>\s{0,8}stream(?:\r\n|\n|\r)")
@@ -37,7 +38,7 @@ _CHARACTERS: dict[int, str | int] = {
 }
 
 
-def read_pdf(data: bytes, limits: Limits) -> Source:
+def read_pdf(data: bytes, limits: Limits) -> Document:
     _check_streams(data, limits)
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
@@ -55,7 +56,7 @@ def read_pdf(data: bytes, limits: Limits) -> Source:
         raise InputError(
             "the PDF's fonts do not say which characters they draw. Run it through OCR first."
         )
-    return Source(text, pages=pages, scanned_pages=tuple(scanned))
+    return Document(text, pages=pages, scanned_pages=tuple(scanned))
 
 
 def _check_streams(data: bytes, limits: Limits) -> None:

@@ -12,8 +12,9 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from lxml import etree
 
+from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.files.source import Limits, Source
+from dureader.files.limits import Limits
 
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
@@ -26,7 +27,7 @@ _UNSEEN = {
 _PARAGRAPH, _ROW, _CELL, _BOX, _VALUE = map(qn, ("w:p", "w:tr", "w:tc", "w:txbxContent", "w:val"))
 
 
-def read_word(data: bytes, limits: Limits) -> Source:
+def read_word(data: bytes, limits: Limits) -> Document:
     if data.startswith(_OLE_SIGNATURE):
         raise InputError(
             "the Word file is encrypted or in the old .doc format. "
@@ -47,7 +48,7 @@ def read_word(data: bytes, limits: Limits) -> Source:
         *(LookupError, ValueError, AttributeError, TypeError),  # Parts missing or out of place.
     ) as error:
         raise InputError("the file is damaged, or is not a Word document") from error
-    return Source("\n".join(line.strip() for line in lines if line.strip()))
+    return Document("\n".join(line.strip() for line in lines if line.strip()))
 
 
 def _blocks(parent: Any, numbering: "_Numbering") -> Iterator[str]:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.files import Source
 from dureader.files.folders import File, Report, find_files
 from dureader.files.formats import check_encoding
 from dureader.retrieval import store
@@ -34,7 +34,7 @@ def build_index(
     paths: Sequence[str | os.PathLike[str]],
     out: str | os.PathLike[str],
     retriever: str | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     report: Report | None = None,
 ) -> Update:
     """Make `out` the index of exactly the files under `paths`, reading only those that changed.
@@ -64,7 +64,7 @@ def build_index(
     files = list(find_files([Path(path) for path in paths], skip, [folder, *beside]))
     with _only_writer(beside[0], folder):
         old = _Previous(folder)
-        sources: list[Source] = []
+        sources: list[Document] = []
         table: dict[str, Any] = {}
         read = 0
         for file in tqdm(files, "Reading", unit=" files", **bars):
@@ -103,20 +103,21 @@ class _Previous:
         except (InputError, FileNotFoundError):
             pass
 
-    def sources(self, name: str, stamp: list[Any]) -> list[Source] | None:
+    def sources(self, name: str, stamp: list[Any]) -> list[Document] | None:
         entry = self.files.get(name)
         if entry is None or entry["stamp"] != stamp:
             return None
         return [self._corpus.source(entry["first"] + n) for n in range(entry["count"])]
 
 
-def _stamp(file: File, encoding: str) -> list[Any]:
+def _stamp(file: File, encoding: str | None) -> list[Any]:
     """The change time also catches a file that was replaced with its old date kept."""
     try:
         status = file.path.stat()
     except OSError as error:
         raise file.unreadable(error) from error
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, codecs.lookup(encoding).name]
+    codec = encoding and codecs.lookup(encoding).name
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, codec]
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dureader.files import Source
+from dureader.documents import Document
 
 PASSAGE_LENGTH = 600
 _CUTS = [re.compile(p) for p in (r"\n", r"[。！？!?；][”’」』）)]*|\.\s", r"[，、,;：:\s]")]
@@ -42,9 +42,10 @@ class Corpus:
     """Source `s` has the passages from `firsts[s]` up to `firsts[s + 1]`."""
 
     @classmethod
-    def of(cls, sources: Sequence[Source]) -> "Corpus":
+    def of(cls, sources: Sequence[Document]) -> "Corpus":
         text = np.empty(sum(len(source.text) for source in sources), "<u4")
         records, cuts, firsts = [], [0], [0]
+        kept = ("title", "id", "page", "pages", "scanned_pages")
         for source in sources:
             base = cuts[-1]
             cuts += [base + end for _, end in split(source.text)]
@@ -52,7 +53,7 @@ class Corpus:
             encoded = source.text.encode("utf-32-le", "surrogatepass")
             text[base : cuts[-1]] = np.frombuffer(encoded, "<u4")
             fields = vars(source).items()
-            records.append({k: v for k, v in fields if k != "text" and v not in (None, ())})
+            records.append({k: v for k, v in fields if k in kept and v not in (None, ())})
         return cls(records, text, np.array(cuts, np.int64), np.array(firsts, np.int64))
 
     def __len__(self) -> int:
@@ -66,17 +67,17 @@ class Corpus:
         """Where a passage starts in its source's text."""
         return int(self.cuts[passage] - self.cuts[self.firsts[source]])
 
-    def source(self, number: int, passages: range | None = None) -> Source:
+    def source(self, number: int, passages: range | None = None) -> Document:
         """A source, or with `passages` only that stretch of its text."""
         if passages is None:
             passages = range(self.firsts[number], self.firsts[number + 1])
         fields = self.records[number]
-        return Source(
+        return Document(
             text=self._text(passages.start, passages.stop),
             title=fields.get("title"),
             id=fields.get("id"),
             pages=tuple((start, page) for start, page in fields.get("pages", ())),
-            subject=fields.get("subject"),
+            page=fields.get("page"),
             scanned_pages=tuple(fields.get("scanned_pages", ())),
         )
 

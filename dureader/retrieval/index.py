@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.files import Passage, Source, locate
-from dureader.files.source import page_at
+from dureader.files.answering import Excerpt, locate
 from dureader.records import Result
 from dureader.retrieval import store
 from dureader.retrieval.corpus import Corpus
@@ -62,11 +62,11 @@ class Index:
         hits = []
         for source, passage in list(best.items())[:top_k]:
             record = self._corpus.records[source]
-            page = page_at(record.get("pages", ()), self._corpus.offset(source, passage))
+            page = self._excerpt(source, passage, passage + 1).page
             hits.append(Hit(record.get("id"), record.get("title"), float(scores[passage]), page))
         return hits
 
-    def retrieve(self, question: str, top_k: int = 5) -> list[Passage]:
+    def retrieve(self, question: str, top_k: int = 5) -> list[Excerpt]:
         """What a reader is given, best first: the best passages, each with its two neighbours.
 
         The neighbours keep an answer whole where a cut runs through it. Stretches that
@@ -83,10 +83,12 @@ class Index:
                 earlier_rank, _, first, _ = stretches.pop()
                 rank = min(rank, earlier_rank)
             stretches.append((rank, source, first, stop))
-        return [
-            corpus.source(source, range(first, stop)).passage(corpus.offset(source, first))
-            for _, source, first, stop in sorted(stretches)
-        ]
+        return [self._excerpt(*stretch[1:]) for stretch in sorted(stretches)]
+
+    def _excerpt(self, source: int, first: int, stop: int) -> Excerpt:
+        part = self._corpus.source(source, range(first, stop))
+        start = self._corpus.offset(source, first)
+        return Excerpt(**vars(part) | {"page": part.page_at(start)}, start=start)
 
     def answer(self, reader: "Reader", question: str, top_k: int = 3) -> Result:
         """Offsets are into each file's whole text; `document` is a position in `retrieve`."""
@@ -101,7 +103,7 @@ class Index:
         return self._postings.scores(question, len(self._corpus))
 
 
-def search_order(question: str, sources: Sequence[Source]) -> list[int]:
+def search_order(question: str, sources: Sequence[Document]) -> list[int]:
     """The positions of all `sources`, best match first, for when there is no stored index."""
     if len(sources) < 2:
         return list(range(len(sources)))

@@ -9,21 +9,41 @@ from functools import cache
 import numpy as np
 import opencc
 
-# Only tags that forums emit are markup. Any other <word> is content, as in a page about code.
-_BLOCK_TAGS = "p|br|div|li|ol|ul|tr|table|tbody|thead|h[1-6]|blockquote|pre|hr"
-_INLINE_TAGS = "img|iframe|strong|em|span|font|a|b|i|u|sub|sup|td|th|code|embed"
+# Only the tags of pasted pages are markup. Any other <word> is content, as in a page about code.
+BLOCK_TAGS = (
+    "p|br|div|li|ol|ul|tr|table|tbody|thead|tfoot|caption|h[1-6]|blockquote|pre|hr|d[dlt]|center"
+    "|section|article|aside|header|footer|main|nav|figure|figcaption|details|summary|html|body"
+)
+_INLINE_TAGS = (
+    "img|iframe|strong|em|span|font|a|b|i|u|sub|sup|td|th|code|embed|col|colgroup|small|mark|kbd"
+)
 # Attributes need a value here, or the "a<b and c>d" of a sum would pass for a tag.
-_ATTRIBUTES = r"(?:\s[^<>=]{1,200}=[^<>]{0,4000})?\s{0,8}/?"
+ATTRIBUTES = r"(?:\s[^<>=]{1,200}=[^<>]{0,4000})?\s{0,8}/?"
+# Each gives up at the next opening, so that many unclosed ones cost no more than one.
+UNSEEN = r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->|<!doctype\s[^<>]{1,200}>|" + "|".join(
+    rf"<{tag}{ATTRIBUTES}>(?:[^<]++|<(?!/?{tag}\b))*+</{tag}\s{{0,8}}>"
+    for tag in ("script", "style", "head")
+)
 _NOISE = re.compile(
-    rf"(?P<line></?(?:{_BLOCK_TAGS}){_ATTRIBUTES}>|\r\n?|[\v\f\x85\u2028\u2029])"
-    rf"|(?P<nothing></?(?:{_INLINE_TAGS}){_ATTRIBUTES}>"
+    r"(?=[<&\x00-\x09\x0b-\x1f\x7f-\xad\u1680\u2000-\u2060\u3000\ud800-\udfff\ufeff])(?:"
+    # Without its tags, 10<sup>6</sup> would be 106.
+    rf"(?P<power>(?<=\d)<sup{ATTRIBUTES}>(?=[-+−]?\d|<a\s))"
+    rf"|(?P<apart>(?<=\d)(?:</su[bp]>|<sub>)(?=\d)|</t[dh]>(?=<t[dh]))|"
+    rf"(?P<line></?(?:{BLOCK_TAGS}){ATTRIBUTES}>|\r\n?|[\v\f\x85\u2028\u2029])"
+    rf"|(?P<nothing>{UNSEEN}|</?(?:{_INLINE_TAGS}){ATTRIBUTES}>"
     r"|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200c\u200e\u200f\u2060\ufeff])"
     r"|(?P<entity>&(?:amp;)?(?:[a-z][a-z0-9]{1,30}|#[0-9]{1,7}|#x[0-9a-f]{1,6});)"
     r"|(?P<space>[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000])"
-    r"|(?P<surrogate>[\ud800-\udfff])",
+    r"|(?P<surrogate>[\ud800-\udfff]))",
     re.IGNORECASE,
 )
 _REPLACEMENTS = {"line": "\n", "nothing": "", "space": " ", "surrogate": "\ufffd"}
+_REPLACEMENTS |= {"power": "^", "apart": " "}
+# Simplified radicals, which PDFs name in place of the ideograph and NFKC leaves as they are.
+RADICALS = str.maketrans(
+    "⺟⺠⻁⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲⻳",
+    "母民虎西见角贝车長镸长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟",
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +102,7 @@ def _simplifier() -> opencc.OpenCC:
 class _FoldTable(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = "\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code)
-        folded = unicodedata.normalize("NFKC", character).lower()
+        folded = unicodedata.normalize("NFKC", character.translate(RADICALS)).lower()
         if len(folded) == 1 and ord(folded) >= 0x3400:
             folded = _simplifier().convert(folded)
         self[code] = folded if len(folded) == 1 else character

@@ -32,7 +32,7 @@ def command(
     model: Path | None,
     precision: str,
     top_k: int,
-    encoding: str,
+    encoding: str | None,
     as_json: bool,
 ) -> None:
     """Answer QUESTION from files and folders, or from an index."""

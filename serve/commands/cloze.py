@@ -26,7 +26,9 @@ from serve.commands.collection import encoding_option
 @click.option("--nouns", is_flag=True, help="Take common nouns for entities too, not only names.")
 @click.option("--seed", default=0, show_default=True, help="Decides the blanks and the markers.")
 @encoding_option
-def command(paths: tuple[Path, ...], out: Path, nouns: bool, seed: int, encoding: str) -> None:
+def command(
+    paths: tuple[Path, ...], out: Path, nouns: bool, seed: int, encoding: str | None
+) -> None:
     """Replace the entities of files or folders by markers, and blank one out of each sentence."""
     MADE_CLOZE.check(out, paths)
     if out.suffix.lower() == ".json":

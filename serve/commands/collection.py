@@ -7,9 +7,7 @@ import click
 
 encoding_option = click.option(
     "--encoding",
-    default="utf-8",
-    show_default=True,
-    help="The encoding of every text, Markdown, HTML and JSON file, such as gb18030.",
+    help="The encoding of every file that is text, such as gb18030. By default each is detected.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 index_option = click.option(

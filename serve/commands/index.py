@@ -19,7 +19,9 @@ from serve.commands.collection import encoding_option
     help="How passages are ranked. Default: as the index already does, or bm25.",
 )
 @encoding_option
-def command(paths: tuple[Path, ...], out: Path, retriever: str | None, encoding: str) -> None:
+def command(
+    paths: tuple[Path, ...], out: Path, retriever: str | None, encoding: str | None
+) -> None:
     """Index the .txt, .md, .html, .docx, .pdf and .jsonl files under PATHS.
 
     Run it again to read the files that changed and drop those that are gone.

@@ -1,6 +1,6 @@
 """The page and the routes behind it. These change with the page and are no public API."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,8 +13,9 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 import dureader
 from dureader.data.questions import read_questions
+from dureader.documents import Document as Source
 from dureader.errors import InputError
-from dureader.files import SUFFIXES, Limits, Source, extract, locate
+from dureader.files import SUFFIXES, Limits, extract, locate
 from dureader.records import QUESTION_TYPES, PassageTrace
 from serve.web import limits
 from serve.web.analysis import analyse
@@ -32,10 +33,9 @@ class _PageDocument(Document):
     pages: list[Annotated[tuple[int, int], Field(strict=False)]] = Field(
         [], max_length=limits.UPLOAD_PAGES, fail_fast=True
     )
-    subject: str | None = Field(None, max_length=limits.NAME_CHARACTERS)
 
     def source(self) -> Source:
-        return replace(super().source(), pages=tuple(self.pages), subject=self.subject)
+        return replace(super().source(), pages=tuple(self.pages))
 
 
 class _PageRequest(AnswerRequest):
@@ -68,7 +68,7 @@ def page_routes(service: Service) -> Blueprint:
 
     @routes.post("/page/extract")
     def extract_file() -> dict[str, Any]:
-        upload, encoding = _upload("file"), request.form.get("encoding", "utf-8")
+        upload, encoding = _upload("file"), request.form.get("encoding") or None
         return service.run(lambda: _extract(upload, encoding))
 
     @routes.post("/page/analysis")
@@ -101,7 +101,7 @@ def _examples() -> list[dict[str, Any]]:
     ]
 
 
-def _extract(upload: FileStorage, encoding: str) -> dict[str, Any]:
+def _extract(upload: FileStorage, encoding: str | None) -> dict[str, Any]:
     name = upload.filename or ""
     sources = extract(name, upload.read(), encoding, _FILE_LIMITS)
     characters = sum(len(source.text) for source in sources)
@@ -111,7 +111,8 @@ def _extract(upload: FileStorage, encoding: str) -> dict[str, Any]:
             f"{limits.CHARACTERS:,} characters, and this has {len(sources):,} and "
             f"{characters:,}. Index it with 'dureader index'."
         )
-    return {"documents": [asdict(source) for source in sources]}
+    kept = ("text", "title", "id", "page", "pages", "scanned_pages")
+    return {"documents": [{key: getattr(source, key) for key in kept} for source in sources]}
 
 
 def _explain(service: Service, query: AnswerRequest) -> dict[str, Any]:

@@ -17,8 +17,8 @@ from pydantic import (
 from pydantic_core import ErrorDetails, PydanticCustomError
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnprocessableEntity
 
+from dureader.documents import Document as Source
 from dureader.documents import without_point
-from dureader.files import Source
 from serve.web import limits
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -84,7 +84,7 @@ class Document(BaseModel):
 
     def source(self) -> Source:
         text = "\n".join(self.paragraphs or ()) if self.text is None else self.text
-        return Source(text, self.title, self.id, () if self.page is None else ((0, self.page),))
+        return Source(text, self.title, self.id, self.page)
 
 
 def _check_total(documents: Iterable[Document]) -> None:

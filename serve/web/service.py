@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from werkzeug.exceptions import ServiceUnavailable
 
+from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.files import Passage, locate
+from dureader.files import locate
 from dureader.records import Result
 from serve.web.schemas import Query
 
@@ -43,10 +44,10 @@ class Service:
         finally:
             self._places.release()
 
-    def passages(self, query: Query) -> list[Passage]:
+    def passages(self, query: Query) -> Sequence[Document]:
         """What to read for a query: its own documents, or else the index's best matches."""
         if query.documents is not None:
-            return [document.source().passage() for document in query.documents]
+            return [document.source() for document in query.documents]
         if self.index is None:
             raise InputError("documents: required, because the server was started without --index")
         return self.index.retrieve(query.question)

@@ -58,8 +58,9 @@ def test_marks_line_ends_and_named_encodings_change_nothing(name):
         assert text_of(name, "\ufeff" + text.replace("\n", line_end)) == wanted
     for encoding in ("gb18030", "utf-16"):
         assert text_of(name, text.encode(encoding), encoding=encoding) == wanted
+        assert text_of(name, text.encode(encoding)) == wanted
         with pytest.raises(InputError, match=f"{name}: not UTF-8.*--encoding"):
-            extract(name, text.encode(encoding))
+            extract(name, text.encode(encoding), "utf-8")
 
 
 @pytest.mark.parametrize(
@@ -70,7 +71,10 @@ def test_marks_line_ends_and_named_encodings_change_nothing(name):
         ("<p>two\n words 和\n汉字</p>", "two words 和汉字"),
         ("<nav>首页</nav><style>p{}</style><p hidden>甲<i>乙</i></p><!-- 丙 -->丁", "丁"),
         ("<ol start=2><li><p>甲<ul><li>乙</ul><li>丙</ol>", "2. 甲\n乙\n3. 丙"),
-        ("<table><tr><th>甲<td>\n<p>乙</p>\n<td><p>丙<tr><td>丁<br>戊</table>", "甲 乙 丙\n丁\n戊"),
+        (
+            "<table><tr><th>甲<td>\n<p>乙</p>\n<td><p>丙<tr><td>丁<br>戊</table>",
+            "甲 | 乙 | 丙\n丁 戊",
+        ),
         ("<pre>\na  b\n  c</pre>", "a  b\n  c"),
         ("<html><body>甲</body></html><p>乙", "甲\n乙"),
         ("<ruby>汉<rt>hàn</rt></ruby>字", "汉字"),
@@ -87,7 +91,7 @@ def test_html(html, text):
         ("---\ntitle: x\n---\n## 甲\n\n[乙](b.md)和`丙`![图](c.png)", "甲\n乙和丙"),
         ("**注意：**请先断电，2 ** 3和4 ** 5除外", "注意：请先断电，2 ** 3和4 ** 5除外"),
         ("1. 甲\n1. 乙\n\n- 丙", "1. 甲\n2. 乙\n丙"),
-        ("| 甲 | 乙 |\n|---|---|\n| 丙 | 丁 |", "甲 乙\n丙 丁"),
+        ("| 甲 | 乙 |\n|---|---|\n| 丙 | 丁 |", "甲 | 乙\n丙 | 丁"),
         ("运行 git add <file> 即可<br>完成", "运行 git add <file> 即可\n完成"),
         ("```\na < b\n\nc\n```", "a < b\n\nc"),
         ("\n".join(MANUAL), "\n".join(MANUAL)),
@@ -154,7 +158,7 @@ def zipped(**members):
 BAD = [
     ("a.doc", b"x", "unknown file type '.doc'"),
     ("a.txt", b"", "empty"),
-    ("a.txt", "text".encode("utf-16-le"), "not UTF-8"),
+    ("a.txt", bytes(range(32)), "not text"),
     ("a.html", b"<script>app()</script>", "no text"),
     ("a.docx", word([]), "no text"),
     ("a.docx", FILES["manual.docx"][:3000], "damaged"),

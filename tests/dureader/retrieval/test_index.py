@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from benchmarks.retrieval import write_collection
 from dureader import InputError, Reader
 from dureader.data.questions import read_questions
-from dureader.files import Source, extract
+from dureader.documents import Document
+from dureader.files import extract
 from dureader.retrieval import Index, build_index
 from dureader.retrieval.corpus import PASSAGE_LENGTH, Corpus, split
 from dureader.retrieval.postings import RETRIEVERS
@@ -44,7 +45,7 @@ def test_passages_end_with_a_paragraph_or_else_a_sentence():
 
 @given(st.lists(st.text(st.characters(), max_size=30), max_size=4), st.integers(1, 60))
 def test_a_corpus_gives_back_its_sources(texts, repeats):
-    sources = [Source(text * repeats, text, n, ((0, 1),)) for n, text in enumerate(texts)]
+    sources = [Document(text * repeats, text, n, pages=((0, 1),)) for n, text in enumerate(texts)]
     corpus = Corpus.of(sources)
     assert [corpus.source(n) for n in range(len(sources))] == sources
 

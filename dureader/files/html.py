@@ -1,0 +1,218 @@
+"""What a browser shows of HTML, without the parts that only lead elsewhere."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from lxml import etree
+
+from dureader.documents import Document, Kind
+from dureader.errors import InputError
+from dureader.files.builder import BOLD, Builder
+from dureader.files.html_parts import List, Part, Table, Text
+from dureader.files.limits import Limits
+from dureader.files.lines import joint
+from dureader.files.scripts import Place, Run, on_one_line
+
+VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source"}
+VOID |= {"keygen", "param", "track", "wbr"}
+UNSEEN = {"script", "style", "template", "noscript", "svg", "nav", "select", "iframe", "rt", "rp"}
+UNSEEN |= {"annotation", "noembed", "noframes", "datalist"}
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCK = re.compile(
+    "address|article|aside|blockquote|caption|center|d[dlt]|details|div|fieldset|figcaption|figure"
+    "|footer|form|h[1-6r]|header|legend|li|main|menu|[ou]l|p|pre|section|summary|t[dhr]|table|thead"
+)
+_BOLD = {"b", "strong", "dt", "summary"}
+_STRUCK = {"s", "del", "strike"}
+_PLACES = {"sup": Place.ABOVE, "sub": Place.BELOW}
+_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_NAVIGATION = {"navigation", "doc-toc", "toc", "table-of-contents", "breadcrumb", "breadcrumbs"}
+_NAVIGATION |= {"navheader", "navfooter", "navbar", "headerlink", "linenos", "mw-editsection"}
+_WHITESPACE = re.compile(r"[ \t\n\r\f]+")
+# For each stray end tag, libxml2 looks through all the open elements.
+_ANY_DEPTH, _DEPTH_BUDGET = 256, 100_000_000
+_CHUNK = 1 << 16
+
+
+def read_html(html: str, limits: Limits) -> Document:
+    limits.check_text(blocks=html.count("<") // 8)
+    page = _Page(limits, max(_ANY_DEPTH, _DEPTH_BUDGET // (html.count("<") + 1)))
+    parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
+    data = html.encode(errors="replace") or b" "
+    for start in range(0, len(data), _CHUNK):  # So that a refusal stops the parser.
+        parser.feed(data[start : start + _CHUNK])
+    parser.close()
+    for problem in parser.feed_error_log.filter_from_fatals():
+        raise InputError(f"the HTML cannot be read past line {problem.line}: {problem.message}")
+    builder = Builder(limits)
+    for part in page.parts:
+        if isinstance(part, Text):
+            builder.add(part.kind, part.text, part.level)
+        else:
+            builder.table(part)
+    return builder.document(_collapse("".join(page.title)) or None)
+
+
+def _collapse(text: str) -> str:
+    """Whitespace as a browser lays it out, but with no space where Chinese was wrapped."""
+    text = text.strip()
+
+    def space(match: re.Match[str]) -> str:
+        return joint(text[match.start() - 1], text[match.end()]) if "\n" in match[0] else " "
+
+    return _WHITESPACE.sub(space, text)
+
+
+def _is_unseen(tag: str, attributes: Mapping[str, str]) -> bool:
+    if tag in UNSEEN or not attributes or tag in ("html", "body", "main"):
+        return tag in UNSEEN
+    names = f"{attributes.get('class', '')} {attributes.get('role', '')}".split()
+    return bool(
+        attributes.get("hidden") not in (None, "until-found")
+        or _HIDING_STYLE.search(attributes.get("style", ""))
+        or (tag not in _HEADINGS and not _NAVIGATION.isdisjoint(names))
+    )
+
+
+@dataclass(slots=True)
+class _Context:
+    """What an element hands down to the text inside it."""
+
+    parts: list[Part] = field(default_factory=list)
+    kind: Kind = Kind.PARAGRAPH
+    level: int = 0
+    place: Place = Place.LINE
+    bold: bool = False
+    jumps: bool = False
+    """In a link to a place on the same page."""
+    items: List | None = None
+    table: Table | None = None
+
+    def copy(self) -> "_Context":
+        return _Context(*(getattr(self, name) for name in self.__slots__))
+
+
+class _Page:
+    """Collects parts from the parser's events."""
+
+    def __init__(self, limits: Limits, depth: int) -> None:
+        self._open = [_Context()]
+        self.parts = self._open[0].parts
+        self.title: list[str] = []
+        self._limits, self._depth = limits, depth
+        self._characters = self._blocks = 0
+        self._runs: list[Run] = []
+        self._bold = self._jumps = True  # Whether all the waiting text is.
+        self._number: str | None = None  # An item's number, which waits for the item's text.
+        self._unseen: list[str] = []
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) + len(self._unseen) > self._depth:
+            raise InputError(f"its tags nest over {self._depth:,} deep. Close those left open.")
+        outer = self._open[-1]
+        # libxml2 takes some void elements to hold all that follows them.
+        if self._unseen or tag == "title" or (tag not in VOID and _is_unseen(tag, attributes)):
+            self._unseen.append(tag)
+            return
+        if tag == "br" and outer.kind in (Kind.HEADING, Kind.CODE):
+            self.data("\n" if outer.kind == Kind.CODE else " ")
+        elif tag == "br" or (_BLOCK.fullmatch(tag) and outer.kind != Kind.CODE):
+            self._flush()
+        elif tag in _STRUCK:  # An old price must not run into the new one.
+            self.data("~~")
+        inner = outer.copy()
+        self._open.append(inner)
+        inner.bold |= tag in _BOLD
+        inner.place = _PLACES.get(tag, inner.place)
+        if tag == "a":
+            inner.jumps = attributes.get("href", "").startswith("#")
+        if inner.jumps and inner.place is Place.ABOVE:
+            inner.place = Place.NOTE
+        if outer.kind != Kind.CODE:
+            self._start_block(tag, attributes, inner)
+
+    def _start_block(self, tag: str, attributes: Mapping[str, str], inner: _Context) -> None:
+        if tag in _HEADINGS:
+            inner.kind, inner.level = Kind.HEADING, _HEADINGS[tag]
+        elif tag == "pre":
+            inner.kind, inner.level = Kind.CODE, 0
+        elif tag in ("ol", "ul", "menu"):
+            depth = inner.items.depth + 1 if inner.items else 1
+            inner.items = List(tag == "ol", attributes, depth, inner.parts)
+        elif tag in ("li", "dd"):
+            inner.kind, inner.level = Kind.ITEM, inner.items.depth if inner.items else 1
+            own = inner.items.next_number(attributes) if inner.items and tag == "li" else ""
+            self._number = (self._number or "") + own
+        elif tag == "table":
+            inner.table = Table(attributes.get("role") == "presentation")
+        elif inner.table and tag == "thead":
+            inner.table.in_head = True
+        elif inner.table and tag == "tr":
+            inner.table.grid.next_row()
+        elif inner.table and tag in ("td", "th"):
+            self._count(blocks=1)
+            inner.parts = inner.table.add_cell(tag == "th", attributes)
+            inner.kind, inner.level, inner.items = Kind.PARAGRAPH, 0, None
+
+    def end(self, tag: str) -> None:
+        if self._unseen:
+            self._unseen.pop()
+            return
+        inner, outer = self._open[-1], self._open[-2]
+        if tag in _STRUCK:
+            self.data("~~")
+        elif outer.kind != Kind.CODE:
+            if _BLOCK.fullmatch(tag):
+                self._flush()
+        elif tag in ("div", "p", "li", "tr") and self._runs and self._runs[-1][0][-1:] != "\n":
+            self.data("\n")
+        self._open.pop()
+        if tag in ("li", "dd"):
+            self._number = None
+        elif tag == "thead" and inner.table:
+            inner.table.in_head = False
+        elif inner.table and inner.table is not outer.table:
+            outer.parts += inner.table.parts()
+        elif inner.items and inner.items is not outer.items and inner.items.depth == 1:
+            inner.items.drop_if_contents()
+
+    def data(self, text: str) -> None:
+        if self._unseen:
+            if self._unseen == ["title"]:
+                self.title.append(text)
+            return
+        context = self._open[-1]
+        if not text.isspace():
+            self._count(characters=len(text.strip()))
+            self._bold &= context.bold or text in ("：", ":")
+            self._jumps &= context.jumps
+        self._runs.append((text, context.place))
+
+    def close(self) -> None:
+        self._flush()
+
+    def _count(self, characters: int = 0, blocks: int = 0) -> None:
+        self._characters += characters
+        self._blocks += blocks
+        self._limits.check_text(self._characters, self._blocks)
+
+    def _flush(self) -> None:
+        if not self._runs:
+            return
+        context, text = self._open[-1], on_one_line(self._runs)
+        kind, level = context.kind, context.level
+        text = text.lstrip("\n").rstrip() if kind == Kind.CODE else _collapse(text)
+        if text:
+            if kind == Kind.ITEM and self._number is None:  # An item's further paragraphs.
+                level += 1
+            elif kind == Kind.PARAGRAPH and self._bold:
+                level = BOLD
+            if self._number and kind == Kind.CODE:
+                context.parts.append(Text(Kind.ITEM, self._number.strip(), 1))
+            elif self._number:
+                text = self._number + text
+            context.parts.append(Text(kind, text, level, self._jumps))
+            self._number = None
+            self._count(blocks=1)
+        self._runs, self._bold, self._jumps = [], True, True

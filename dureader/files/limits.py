@@ -1,0 +1,35 @@
+"""The limits on files."""
+
+from dataclasses import dataclass
+
+from dureader.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most that one file may hold. Sizes are in bytes."""
+
+    size: int = 500_000_000
+    unpacked_size: int = 1_000_000_000
+    pages: int = 10_000
+    characters: int = 500_000_000
+    blocks: int = 10_000_000
+    """Lines, paragraphs, items and cells, which cost far more than their characters."""
+
+    def check_size(self, size: int) -> None:
+        if size > self.size:
+            raise InputError(f"{size:,} bytes is over the size limit of {self.size:,}")
+
+    def check_unpacked_size(self, size: int) -> None:
+        if size > self.unpacked_size:
+            raise InputError(f"its unpacked size is over the limit of {self.unpacked_size:,} bytes")
+
+    def check_text(self, characters: int = 0, blocks: int = 0) -> None:
+        if characters > self.characters:
+            raise TooLong(f"its text is over the limit of {self.characters:,} characters")
+        if blocks > self.blocks:
+            raise TooLong(f"it is over the limit of {self.blocks:,} lines, cells and marks")
+
+
+class TooLong(InputError):
+    """A file whose text is over `Limits.characters` or `Limits.blocks`."""

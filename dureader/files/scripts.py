@@ -1,0 +1,66 @@
+"""Writes superscripts, note marks and fractions on one line, without making another number.
+
+Raised digits such as ⁶ would not do beside a number, because folding and NFKC lower them again.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from itertools import groupby
+from operator import itemgetter
+
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_SIGNED = re.compile(r"[-+−]?[0-9]+|[0-9]*[-+−]")
+_ONE_TERM = re.compile(r"[-+−]?\w+(?:\.\d+)?")
+_PLAIN_MARK = re.compile(r"st|nd|rd|th|TM|[^\w+−-].*", re.DOTALL)
+
+
+class Place(Enum):
+    LINE = auto()
+    ABOVE = auto()
+    BELOW = auto()
+    NOTE = auto()
+    """The mark of a footnote."""
+    FRACTION = auto()
+    """What `fraction` wrote."""
+
+
+Run = tuple[str, Place]
+
+
+def fraction(numerator: str, denominator: str) -> Run:
+    return f"{_term(numerator.strip())}/{_term(denominator.strip())}", Place.FRACTION
+
+
+def on_one_line(runs: Iterable[Run]) -> str:
+    """Gives 10^6, m², H2O, 5[1] and 1 2/3. Neighbouring runs in one place count as one."""
+    merged = [
+        ((" " if place is Place.FRACTION else "").join(text for text, _ in group), place)
+        for place, group in groupby(filter(itemgetter(0), runs), itemgetter(1))
+    ]
+    pieces = [""]
+    for (text, place), (following, _) in zip(merged, [*merged[1:], ("", None)], strict=False):
+        if place is not Place.LINE and (core := text.strip()):
+            written = _written(core, place, pieces[-1][-1:].isdigit(), following[:1].isdigit())
+            text = text.replace(core, written)
+        pieces.append(text)
+    return "".join(pieces)
+
+
+def _written(text: str, place: Place, after_digit: bool, before_digit: bool) -> str:
+    if place is Place.FRACTION:
+        return " " * after_digit + text + " " * before_digit
+    if place is Place.NOTE:
+        return f"[{text}]" if text[0].isalnum() else text + " " * before_digit
+    if _PLAIN_MARK.fullmatch(text):
+        return text + " " * (before_digit and text[-1].isdigit())
+    if not (after_digit or before_digit):
+        if place is Place.BELOW:
+            return text
+        if _SIGNED.fullmatch(text):
+            return text.translate(_RAISED)
+    return ("^" if place is Place.ABOVE else "_") + (f"({text})" if before_digit else _term(text))
+
+
+def _term(text: str) -> str:
+    return text if _ONE_TERM.fullmatch(text) else f"({text})"
