@@ -13,7 +13,7 @@ from dureader.records import VERDICTS
 from dureader.storage import write_text
 from dureader.text.clean import fold
 
-_EXAMPLES = Path(__file__).parent / "data/yesno.train.jsonl"
+_EXAMPLES = Path(__file__).parent.parent / "builtin/data/yesno.train.jsonl"
 _PENALTY = 0.3
 # People mostly ask about what turns out to be so, more often than the examples do.
 _PRIOR = (0.55, 0.33, 0.12)
