@@ -16,8 +16,8 @@ import bm25s
 from dureader.data.questions import read_questions
 from dureader.records import Question, Result
 from dureader.retrieval import Index, build_index
-from dureader.retrieval.postings import RETRIEVERS
-from dureader.retrieval.terms import question_words, words
+from dureader.retrieval.ranking import RETRIEVERS
+from dureader.retrieval.terms import Tokens
 from dureader.scoring.squad import squad_f1
 
 
@@ -114,12 +114,17 @@ def scale(folder: Path, contexts: list[str], questions: list[str], count: int) -
     ours = theirs = 0.0
     for question in questions:  # In turns, so that both meet the same machine.
         ours += seconds(index.search, question, 5)
-        theirs += seconds(bare_search, question_words(question))
+        theirs += seconds(bare_search, words(question))
     to_ms = 1000 / len(questions)
     print(f"Mean of {len(questions)} searches for the top 5. Only ours includes segmenting.")
     print(
         f"  ours {ours * to_ms:.2f} ms   bm25s {theirs * to_ms:.2f} ms   ratio {ours / theirs:.2f}"
     )
+
+
+def words(text: str) -> list[str]:
+    tokens = Tokens(text)
+    return [str(key) for kind in (tokens.singles(), tokens.pairs()) for key in kind.keys]
 
 
 def seconds(function: Callable[..., Any], *arguments: Any) -> float:

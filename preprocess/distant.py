@@ -19,11 +19,11 @@ from dureader.data.entries import Entry, read_entries
 from dureader.data.questions import parse_answers, parse_id, parse_type
 from dureader.documents import Document
 from dureader.errors import InputError
+from dureader.query.terms import topic
 from dureader.records import TextSpan
 from dureader.retrieval import Index
-from dureader.retrieval.terms import question_words, words
 from dureader.storage import OutputFile
-from dureader.text.clean import fold
+from dureader.text.clean import display, fold
 
 DROP_REASONS = {
     "no_question": "the question is empty",
@@ -34,6 +34,7 @@ DROP_REASONS = {
     "no_context": "no word of the question stands near the answer",
 }
 _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt"}  # People, places and organisations.
+_WORDS = re.compile(r"[a-z]+|[0-9]+|[^\W_a-z0-9]+")
 _WINDOW = 40  # Characters on each side of an occurrence: about DrQA's 20 tokens.
 
 
@@ -123,11 +124,11 @@ def _locate(question: str, answers: list[str], documents: Sequence[Document]) ->
     if not found:
         raise _Dropped("name_missing")
 
-    asked = _grams(question_words(question))
+    asked = _grams(topic(question))
 
     def overlap(span: TextSpan) -> int:
         text, (_, start, end) = texts[span.document], span
-        return len(asked & _grams(words(text[max(start - _WINDOW, 0) : end + _WINDOW])))
+        return len(asked & _grams(display(text[max(start - _WINDOW, 0) : end + _WINDOW])))
 
     best: dict[str, TextSpan] = {}
     for negated, span, answer in sorted((-overlap(span), span, answer) for answer, span in found):
@@ -154,5 +155,7 @@ def _occurrences(answer: str, texts: list[str]) -> Iterator[TextSpan]:
             yield TextSpan(number, *match.span())
 
 
-def _grams(found: list[str]) -> set[str | tuple[str, str]]:
+def _grams(text: str) -> set[str | tuple[str, str]]:
+    """Guessing unknown words is off: it cuts a name one way in a question and another in a text."""
+    found = _WORDS.findall(" ".join(rjieba.cut(text, False)))
     return {*found, *pairwise(found)}

@@ -2,6 +2,7 @@
 
 import re
 
+from dureader.query.terms import ASKING, COURTESY, NOT_ASKING
 from dureader.text.clean import fold
 
 # A saved model may index a feature by position here, so new kinds go at the end.
@@ -22,19 +23,6 @@ _ENTITY_KINDS = {"time", "quantity", "person", "place", "thing"}
 
 # A title or a quotation may be a question itself, as in 《你好吗》的作者.
 _TITLE = re.compile(r"《[^《》]{0,60}》|「[^「」]{0,60}」(?!\W*$)")
-_COURTESY = re.compile(
-    r"请问|(?:有谁|有没有人|有人|谁|哪位)(?:知道|能告诉我)|(?:能不能|能否|可以|能)告诉我"
-)
-# These hold a question word without asking.
-_NOT_ASKING = re.compile(
-    r"(?:(?<=[没不])|(?<=没有))(?:什么|怎么)"
-    r"|(?<!为)(?:什么|谁|哪里|哪儿|怎么)(?=都|也)"
-    r"|几乎|几何|茶几|哪怕|哪吒|任何"
-)
-_ASKING = re.compile(
-    r"什么|啥|谁|哪|怎|咋|如何|为何|因何|有何"
-    r"|何[时地处人年种国者物事]|多少|多久|第几|(?<![前这那好十])几"
-)
 # "A or not A", as in 能不能, 可不可以 and 需要不需要.
 EITHER_WAY = re.compile(r"([\u4e00-\u9fff]{1,2})[不没]\1|[是能可会]否|有无(?![线锡限数人])")
 _PARTICLE = re.compile(
@@ -119,7 +107,7 @@ def expected_kind(question: str) -> str:
     """The kind of answer that the question calls for, one of `KINDS`."""
     text = _TITLE.sub("书", fold(question)).strip()
     text = re.sub("[甚什][么麽]", "什么", text)  # Taiwan and Hong Kong write 甚麼.
-    text = _NOT_ASKING.sub("某", _COURTESY.sub("", text))
+    text = NOT_ASKING.sub("某", COURTESY.sub("", text))
     if is_polar(text):
         return "yesno"
     return next((kind for kind, pattern in _RULES if pattern.search(text)), "other")
@@ -128,7 +116,7 @@ def expected_kind(question: str) -> str:
 def is_polar(text: str) -> bool:
     """Whether the first thing asked is yes or no: "能退吗?怎么退" is, "怎么退?能退吗" is not."""
     for clause in re.findall(r"[^?,;。!]+\??", text):
-        if _ASKING.search(clause) or re.search(r"的.{1,6}[是为]\??$", clause):
+        if ASKING.search(clause) or re.search(r"的.{1,6}[是为]\??$", clause):
             return False
         if EITHER_WAY.search(clause) or _PARTICLE.search(clause):
             return True

@@ -1,20 +1,27 @@
 """Builds an index from files and folders, or brings one up to date."""
 
 import codecs
+import json
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.files.folders import File, Report, find_files
-from dureader.files.formats import check_encoding
+from dureader.files.formats import NoText, check_encoding
+from dureader.files.structure import structured
 from dureader.retrieval import store
-from dureader.retrieval.corpus import Corpus
-from dureader.retrieval.postings import Postings, check_retriever
+from dureader.retrieval.corpus import Corpus, Writer
+from dureader.retrieval.origins import Entry, Origins
+from dureader.retrieval.postings import Postings
+from dureader.retrieval.ranking import check_retriever
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,8 @@ class Update:
     """One line for each, with the reason."""
     documents: int
     passages: int
+    kept: tuple[str, ...] = ()
+    """The files that are unavailable, whose documents stay as they were last read."""
 
 
 def build_index(
@@ -36,11 +45,14 @@ def build_index(
     retriever: str | None = None,
     encoding: str | None = None,
     report: Report | None = None,
+    *,
+    prune: bool = False,
 ) -> Update:
-    """Make `out` the index of exactly the files under `paths`, reading only those that changed.
+    """Make `out` the index of the files under `paths`, reading only those that changed.
 
     `retriever` is "bm25" or "tfidf". By default an index keeps its own, and a new one is "bm25".
     `report` hears of each skipped file at once. With it, progress is shown on a terminal.
+    The documents of a file that is only unavailable stay, unless `prune` is set.
     """
     from tqdm import tqdm
 
@@ -50,74 +62,131 @@ def build_index(
     check_retriever(retriever or "bm25")
     folder = Path(out).resolve()
     store.check_replaceable(folder)
-    skipped: list[str] = []
 
-    def skip(line: str) -> None:
-        skipped.append(line)
+    def tell(line: str) -> None:
         if report:
             with tqdm.external_write_mode():
                 report(line)
 
-    bars: dict[str, Any] = {"disable": None if report else True, "leave": False}
     # What lies beside the index while it is written, and is no part of the collection.
     beside = [folder.with_name(f".{folder.name}.{end}") for end in ("lock", "partial", "previous")]
-    files = list(find_files([Path(path) for path in paths], skip, [folder, *beside]))
     with _only_writer(beside[0], folder):
-        old = _Previous(folder)
-        sources: list[Document] = []
-        table: dict[str, Any] = {}
-        read = 0
-        for file in tqdm(files, "Reading", unit=" files", **bars):
-            try:
-                stamp = _stamp(file, encoding)
-                found = old.sources(file.name, stamp)
-                if found is None:
-                    found = file.read(encoding, skip)
-                    read += 1
-            except InputError as error:
-                skip(f"Skipped {error}")
-                continue
-            table[file.name] = {"stamp": stamp, "first": len(sources), "count": len(found)}
-            sources += found
-        if not sources:
+        old = None
+        with suppress(InputError):  # A missing or damaged index just has nothing to offer.
+            old = store.load(folder)
+        origins = Origins([Path(path) for path in paths], json.loads(old.files) if old else {})
+        plan = _Plan(origins, encoding, prune, tell)
+        files = plan.find([folder, *beside])
+        bar = tqdm(files, "Indexing", unit=" files", disable=None if report else True, leave=False)
+        writer = Writer()
+        postings = Postings.of(writer.add(one for file in bar for one in plan.visit(file)))
+        table = plan.finish()
+        if not any(entry["count"] for entry in table.values()):
             raise InputError(f"found no text to index, so {out} is left as it was")
-        corpus = Corpus.of(sources)
-        retriever = retriever or old.retriever or "bm25"
-        if (table, retriever) != (old.files, old.retriever):
-            texts = tqdm(corpus.searchable(), "Indexing", len(corpus), unit=" passages", **bars)
-            store.save(folder, corpus, Postings.of(texts, retriever), table)
-    removed = len(old.files.keys() - table.keys())
-    return Update(read, len(table) - read, removed, tuple(skipped), len(sources), len(corpus))
+        corpus, listed = writer.corpus(), json.dumps(table).encode()
+        if old:
+            corpus, postings = _combine(plan.runs, [(old.corpus, old.postings), (corpus, postings)])
+        retriever = retriever or (old.retriever if old else "bm25")
+        if not old or (old.files, old.retriever, old.version) != (listed, retriever, store.VERSION):
+            store.save(folder, corpus, postings, retriever, listed)
+    return Update(
+        plan.read,
+        len(table) - plan.read - len(plan.kept),
+        len(origins.entries.keys() - table.keys()),
+        tuple(plan.skipped),
+        len(corpus),
+        len(postings.lengths),
+        tuple(plan.kept),
+    )
 
 
-class _Previous:
-    """The index that is being replaced. A missing or damaged one just has nothing to offer."""
+class _Plan:
+    """Decides for each file whether its documents are read, taken from the old index or dropped."""
 
-    def __init__(self, folder: Path) -> None:
-        self.files: dict[str, Any] = {}
-        self.retriever: str | None = None
+    def __init__(self, origins: Origins, encoding: str | None, prune: bool, tell: Report) -> None:
+        self._origins, self._encoding, self._prune, self._tell = origins, encoding, prune, tell
+        self._table: dict[str, Entry] = {}
+        self._away: dict[str, str] = {}
+        self._total = self._new = 0
+        self.read = 0
+        self.skipped: list[str] = []
+        self.kept: list[str] = []
+        self.runs: list[tuple[bool, range]] = []
+        """The documents in order: whether each run is newly read, and where it lies there."""
+
+    def find(self, ignored: Sequence[Path]) -> list[File]:
+        files = list(find_files(self._origins.present_roots(), self._skip, ignored))
+        if not self._prune:
+            self._away = self._origins.unavailable(files)
+        return self._origins.renamed(files, self._away)
+
+    def visit(self, file: File) -> list[Document]:
+        """The file's documents, if it has to be read."""
+        known = self._origins.entries.get(file.name)
         try:
-            self._corpus, postings = store.load(folder)
-            self.retriever = postings.retriever
-            self.files = store.load_files(folder)
-        except (InputError, FileNotFoundError):
-            pass
+            entry = self._entry(file)
+            if known and known["stamp"] == entry["stamp"]:
+                self._add(file.name, known | entry)
+                return []
+            documents = file.read(self._encoding, self._skip)
+        except InputError as error:
+            if known and not self._prune and not isinstance(error, NoText):
+                self._tell(f"Kept as last read (--prune drops it): {error}")
+                self.kept.append(file.name)
+                self._add(file.name, known)
+            else:
+                self._skip(f"Skipped {error}")
+            return []
+        self._add(file.name, entry | {"first": self._new, "count": len(documents)}, new=True)
+        self._new += len(documents)
+        self.read += 1
+        return [structured(document) for document in documents]
 
-    def sources(self, name: str, stamp: list[Any]) -> list[Document] | None:
-        entry = self.files.get(name)
-        if entry is None or entry["stamp"] != stamp:
-            return None
-        return [self._corpus.source(entry["first"] + n) for n in range(entry["count"])]
+    def finish(self) -> dict[str, Entry]:
+        """What the next update needs to know of each file."""
+        for name in self._away:
+            self._add(name, self._origins.entries[name])
+        self.kept += self._away
+        for cause, count in Counter(self._away.values()).items():
+            files = "1 file" if count == 1 else f"{count:,} files"
+            self._tell(f"Kept {files} as last read (--prune drops them): {cause}")
+        return self._table
+
+    def _entry(self, file: File) -> Entry:
+        """The change time also catches a file that was replaced with its old date kept."""
+        try:
+            status = file.path.stat()
+        except OSError as error:
+            raise file.unreadable(error) from error
+        codec = self._encoding and codecs.lookup(self._encoding).name
+        stamp: list[Any] = [store.VERSION, status.st_size, status.st_mtime_ns, status.st_ctime_ns, codec]
+        return {"stamp": stamp, **self._origins.place(file, status.st_dev)}
+
+    def _add(self, name: str, entry: Entry, new: bool = False) -> None:
+        start, stop = entry["first"], entry["first"] + entry["count"]
+        if self.runs and self.runs[-1][0] == new and self.runs[-1][1].stop == start:
+            start = self.runs.pop()[1].start
+        self.runs.append((new, range(start, stop)))
+        fields = entry | {"first": self._total}
+        self._table[name] = dict(sorted(fields.items()))
+        self._total += entry["count"]
+
+    def _skip(self, line: str) -> None:
+        self.skipped.append(line)
+        self._tell(line)
 
 
-def _stamp(file: File, encoding: str | None) -> list[Any]:
-    """The change time also catches a file that was replaced with its old date kept."""
-    try:
-        status = file.path.stat()
-    except OSError as error:
-        raise file.unreadable(error) from error
-    codec = encoding and codecs.lookup(encoding).name
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, codec]
+def _combine(
+    runs: Sequence[tuple[bool, range]], parts: Sequence[tuple[Corpus, Postings]]
+) -> tuple[Corpus, Postings]:
+    """Copy runs of documents from the old part and the new, without reading their text."""
+    numbered = [(postings, np.full(len(postings.lengths), -1, np.int32)) for _, postings in parts]
+    total = 0
+    for new, documents in runs:
+        span = parts[new][0].passages_of(documents)
+        numbered[new][1][span.start : span.stop] = np.arange(total, total + len(span))
+        total += len(span)
+    return Corpus.join([(parts[new][0], run) for new, run in runs]), Postings.merge(numbered)
 
 
 @contextmanager

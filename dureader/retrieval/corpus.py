@@ -1,93 +1,182 @@
-"""The text of a collection, split into passages, in arrays that can be memory-mapped."""
+"""A collection's documents and their passages: as objects, or in arrays that can be stored."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+import json
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Any, overload
 
 import numpy as np
 
-from dureader.documents import Document
+from dureader.documents import Block, Document, Kind
+from dureader.retrieval.passages import Passage, split
 
-PASSAGE_LENGTH = 600
-_CUTS = [re.compile(p) for p in (r"\n", r"[。！？!?；][”’」』）)]*|\.\s", r"[，、,;：:\s]")]
+_KINDS = tuple(Kind)
+_RECORDED = ("title", "id", "page", "name", "fields", "pages", "scanned_pages", "notes")
+_COLUMNS = ("text", "records", "blocks", "cuts")
+_CUT_WIDTH = 8
+_LONG = 20_000  # Bytes. A longer document is decoded once and kept.
 
 
-def split(text: str) -> Iterator[tuple[int, int]]:
-    """Spans that cover the text, each cut at the strongest boundary near an even share."""
-    start = 0
-    while (rest := len(text) - start) > PASSAGE_LENGTH:
-        share = rest // -(-rest // PASSAGE_LENGTH)
-        end = start + share
-        for pattern in _CUTS:
-            cuts = pattern.finditer(text, start + share // 2, start + PASSAGE_LENGTH)
-            if distances := [(abs(cut.end() - end), cut.end()) for cut in cuts]:
-                end = min(distances)[1]
-                break
-        yield start, end
-        start = end
-    yield start, len(text)
+class Given:
+    """Documents that a caller holds."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._documents = documents
+        self.passages = [p for n, document in enumerate(documents) for p in split(document, n)]
+        self.owners = np.array([passage.number for passage in self.passages], np.intp)
+
+    def __len__(self) -> int:
+        return len(self._documents)
+
+    def passage(self, number: int, score: float = 0.0) -> Passage:
+        return replace(self.passages[number], score=score)
+
+    @cached_property
+    def labels(self) -> list[Mapping[str, Any]]:
+        """What each document can be filtered by."""
+        return [vars(document) for document in self._documents]
 
 
 @dataclass(frozen=True)
 class Corpus:
-    records: list[dict[str, Any]]
-    """Each source's fields other than its text."""
+    """Each array holds all documents' rows end to end, and no row refers to another document's."""
+
     text: np.ndarray
-    """The code points of all sources, end to end."""
+    """UTF-8."""
+    records: np.ndarray
+    """As JSON, a document's other fields and the heading paths of its passages."""
+    blocks: np.ndarray
     cuts: np.ndarray
-    """Passage `p` is `text[cuts[p]:cuts[p + 1]]`."""
+    """A passage's start, end, reach, lead, kind and heading path."""
     firsts: np.ndarray
-    """Source `s` has the passages from `firsts[s]` up to `firsts[s + 1]`."""
+    """For each document and once more, its first row in each of the four arrays."""
+    _kept: dict[int, tuple[Document, list[list[str]]]] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, sources: Sequence[Document]) -> "Corpus":
-        text = np.empty(sum(len(source.text) for source in sources), "<u4")
-        records, cuts, firsts = [], [0], [0]
-        kept = ("title", "id", "page", "pages", "scanned_pages")
-        for source in sources:
-            base = cuts[-1]
-            cuts += [base + end for _, end in split(source.text)]
-            firsts.append(len(cuts) - 1)
-            encoded = source.text.encode("utf-32-le", "surrogatepass")
-            text[base : cuts[-1]] = np.frombuffer(encoded, "<u4")
-            fields = vars(source).items()
-            records.append({k: v for k, v in fields if k in kept and v not in (None, ())})
-        return cls(records, text, np.array(cuts, np.int64), np.array(firsts, np.int64))
+    def join(cls, runs: Sequence[tuple["Corpus", range]]) -> "Corpus":
+        """Those runs of documents, in that order."""
+        if len(runs) == 1 and len(runs[0][0]) == len(runs[0][1]):
+            return runs[0][0]
+        columns = {
+            name: np.concatenate(
+                [getattr(c, name)[c.firsts[run.start, n] : c.firsts[run.stop, n]] for c, run in runs]
+            )
+            for n, name in enumerate(_COLUMNS)
+        }
+        sizes = [np.diff(c.firsts[run.start : run.stop + 1], axis=0) for c, run in runs]
+        return cls(**columns, firsts=np.concatenate([runs[0][0].firsts[:1], *sizes]).cumsum(0))
 
     def __len__(self) -> int:
-        return len(self.cuts) - 1
+        return len(self.firsts) - 1
 
-    def owners(self, passages: np.ndarray) -> np.ndarray:
-        """The source of each passage."""
-        return self.firsts.searchsorted(passages, "right") - 1
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The document of each passage."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.firsts[:, -1]))
 
-    def offset(self, source: int, passage: int) -> int:
-        """Where a passage starts in its source's text."""
-        return int(self.cuts[passage] - self.cuts[self.firsts[source]])
+    def passages_of(self, documents: range) -> range:
+        return range(self.firsts[documents.start, -1], self.firsts[documents.stop, -1])
 
-    def source(self, number: int, passages: range | None = None) -> Document:
-        """A source, or with `passages` only that stretch of its text."""
-        if passages is None:
-            passages = range(self.firsts[number], self.firsts[number + 1])
-        fields = self.records[number]
-        return Document(
-            text=self._text(passages.start, passages.stop),
-            title=fields.get("title"),
-            id=fields.get("id"),
-            pages=tuple((start, page) for start, page in fields.get("pages", ())),
-            page=fields.get("page"),
-            scanned_pages=tuple(fields.get("scanned_pages", ())),
+    def passage(self, number: int, score: float = 0.0) -> Passage:
+        owner = int(self.owners[number])
+        document, sections = self._read(owner)
+        start, end, first, last, lead_start, lead_end, kind, section = self.cuts[number].tolist()
+        lead = (lead_start, lead_end) if lead_end else None
+        path = tuple(sections[section])
+        return Passage(document, start, end, path, (first, last), _KINDS[kind], lead, owner, score)
+
+    @cached_property
+    def labels(self) -> list[Mapping[str, Any]]:
+        """What each document can be filtered by."""
+        bounds, wanted = self.firsts[:, 1].tolist(), _RECORDED[:5]
+        records = (json.loads(_decode(self.records[a:b])) for a, b in pairwise(bounds))
+        return [{key: record[key] for key in wanted if key in record} for record in records]
+
+    def _read(self, number: int) -> tuple[Document, list[list[str]]]:
+        if number in self._kept:
+            return self._kept[number]
+        text, record, blocks, _ = map(slice, *self.firsts[number : number + 2].tolist())
+        fields = json.loads(_decode(self.records[record]))
+        sections = fields.pop("sections")
+        fields["pages"] = map(tuple, fields.get("pages", ()))
+        for name in _RECORDED[5:]:
+            fields[name] = tuple(fields.get(name, ()))
+        document = Document(_decode(self.text[text]), blocks=_Blocks(self.blocks[blocks]), **fields)
+        if text.stop - text.start > _LONG:
+            self._kept[number] = document, sections
+        return document, sections
+
+
+class Writer:
+    """Makes a `Corpus` one document at a time, so that their objects need not pile up."""
+
+    def __init__(self) -> None:
+        self._text, self._records = bytearray(), bytearray()
+        self._blocks, self._cuts = array("i"), array("i")
+        self._firsts = array("q", [0] * len(_COLUMNS))
+
+    def add(self, documents: Iterable[Document]) -> Iterator[Passage]:
+        """Stores the documents as their passages are drawn."""
+        for document in documents:
+            sections: dict[tuple[str, ...], int] = {}
+            for one in split(document):
+                section = sections.setdefault(one.section, len(sections))
+                lead = one.lead or (0, 0)
+                self._cuts.extend((one.start, one.end, *one.reach, *lead, one.kind, section))
+                yield one
+            values = ((name, getattr(document, name)) for name in _RECORDED)
+            record = {name: value for name, value in values if value not in (None, (), {})}
+            record["sections"] = list(sections)
+            self._records += _encode(json.dumps(record, ensure_ascii=False))
+            self._text += _encode(document.text)
+            self._blocks.extend(chain.from_iterable(document.blocks))
+            blocks, cuts = len(self._blocks) // len(Block._fields), len(self._cuts) // _CUT_WIDTH
+            self._firsts.extend((len(self._text), len(self._records), blocks, cuts))
+
+    def corpus(self) -> Corpus:
+        return Corpus(
+            np.frombuffer(self._text, np.uint8),
+            np.frombuffer(self._records, np.uint8),
+            np.frombuffer(self._blocks, np.int32).reshape(-1, len(Block._fields)),
+            np.frombuffer(self._cuts, np.int32).reshape(-1, _CUT_WIDTH),
+            np.frombuffer(self._firsts, np.int64).reshape(-1, len(_COLUMNS)),
         )
 
-    def searchable(self) -> Iterator[str]:
-        """Each passage under its source's title, which often names what the passage is about."""
-        for record, (first, stop) in zip(self.records, pairwise(self.firsts), strict=True):
-            title = record.get("title", "")[:PASSAGE_LENGTH]
-            for passage in range(first, stop):
-                yield f"{title}\n{self._text(passage, passage + 1)}"
 
-    def _text(self, first: int, stop: int) -> str:
-        codes = self.text[self.cuts[first] : self.cuts[stop]]
-        return codes.tobytes().decode("utf-32-le", "surrogatepass")
+class _Blocks(Sequence[Block]):
+    """A stored document's blocks, each made when it is asked for. It stands for their tuple."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        self._rows = rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, where: int) -> Block: ...
+    @overload
+    def __getitem__(self, where: slice) -> tuple[Block, ...]: ...
+    def __getitem__(self, where: int | slice) -> Block | tuple[Block, ...]:
+        rows = self._rows[where].tolist()
+        return tuple(map(_block, rows)) if isinstance(where, slice) else _block(rows)
+
+    def __iter__(self) -> Iterator[Block]:
+        return chain.from_iterable(self[n : n + 1024] for n in range(0, len(self), 1024))
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or (isinstance(other, Sequence) and tuple(self) == tuple(other))
+
+
+def _block(row: list[int]) -> Block:
+    return Block(_KINDS[row[0]], *row[1:])
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def _decode(data: np.ndarray) -> str:
+    return str(data.data, "utf-8", "surrogatepass")

@@ -1,7 +1,7 @@
 """Searching a collection, and answering from what is found."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,10 +11,15 @@ import numpy as np
 from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.files.answering import Excerpt, locate
+from dureader.files.structure import structured
+from dureader.query.parse import Query, parse_query
 from dureader.records import Result
 from dureader.retrieval import store
-from dureader.retrieval.corpus import Corpus
+from dureader.retrieval.corpus import Corpus, Given
+from dureader.retrieval.passages import Passage
 from dureader.retrieval.postings import Postings
+from dureader.retrieval.ranking import Ranker, best
+from dureader.retrieval.where import Filter, Where
 
 if TYPE_CHECKING:
     from dureader.reader import Reader
@@ -22,98 +27,123 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Hit:
-    """A file or record, with the score and first page of its best passage."""
+    """A file or record, with its best passage. `page` is the one on which that starts."""
 
     id: str | int | None
     title: str | None
     score: float
     page: int | None = None
+    text: str = ""
+    section: tuple[str, ...] = ()
+    start: int = 0
+    end: int = 0
+
+    @classmethod
+    def of(cls, passage: Passage) -> "Hit":
+        one, start = passage.document, passage.start
+        place = (one.page_at(start), passage.text, passage.section, start, passage.end)
+        return cls(one.id, one.title, passage.score, *place)
 
 
 class Index:
     """A collection as it was when loaded. It never changes, so threads can share it."""
 
-    def __init__(self, corpus: Corpus, postings: Postings) -> None:
+    def __init__(
+        self, corpus: Corpus | Given, postings: Postings, retriever: str, build: str | None = None
+    ) -> None:
+        self.build = build
+        """The id of the stored build that this is."""
         self._corpus = corpus
-        self._postings = postings
+        self._ranker = Ranker(postings, retriever)
+        self._filter = Filter(corpus)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Index":
-        return cls(*store.load(Path(path).resolve()))
+        stored = store.load(Path(path).resolve())
+        return cls(stored.corpus, stored.postings, stored.retriever, stored.build)
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> "Index":
+        """The same search, in memory. A document without blocks has them inferred."""
+        given = Given([structured(document) for document in documents])
+        return cls(given, Postings.of(given.passages), "bm25")
+
+    @staticmethod
+    def current_build(path: str | os.PathLike[str]) -> str | None:
+        """The `build` that `load` would give, from one small file. None if that is unreadable."""
+        return store.current_build(Path(path).resolve())
 
     def __len__(self) -> int:
         """The number of files and records."""
-        return len(self._corpus.records)
+        return len(self._corpus)
 
-    def search(self, question: str, top_k: int = 5) -> list[Hit]:
-        """The best files and records, each once. One that shares no word is never listed."""
-        scores = self._scores(question, top_k)
+    @property
+    def passage_count(self) -> int:
+        return len(self._corpus.owners)
+
+    def passages(self, where: Where | None = None) -> Iterator[Passage]:
+        """All passages in reading order, each made when it is drawn."""
+        allowed = self._filter.passages(where)
+        numbers = range(self.passage_count) if allowed is None else np.flatnonzero(allowed)
+        return (self._corpus.passage(int(number)) for number in numbers)
+
+    def find(self, query: Query, count: int, where: Where | None = None) -> list[Passage]:
+        """Up to `count` passages that match, best first."""
+        scores = self._scores(query, where)
+        return self._scored(best(scores, count), scores)
+
+    def search(self, question: str, top_k: int = 5, *, where: Where | None = None) -> list[Hit]:
+        """The best files and records, each once. One that matches nothing is never listed."""
+        scores = self._scores(_checked(question, top_k), where)
         wanted = 4 * top_k
         while True:
-            passages = _best(scores, wanted)
-            best: dict[int, int] = {}
-            for source, passage in zip(
-                self._corpus.owners(passages).tolist(), passages.tolist(), strict=True
-            ):
-                best.setdefault(source, passage)
-            if len(best) >= top_k or len(passages) < wanted:
-                break
+            passages = best(scores, wanted)
+            firsts = np.unique(self._corpus.owners[passages], return_index=True)[1]
+            if len(firsts) >= top_k or len(passages) < wanted:
+                return list(map(Hit.of, self._scored(passages[np.sort(firsts)[:top_k]], scores)))
             wanted *= 8
-        hits = []
-        for source, passage in list(best.items())[:top_k]:
-            record = self._corpus.records[source]
-            page = self._excerpt(source, passage, passage + 1).page
-            hits.append(Hit(record.get("id"), record.get("title"), float(scores[passage]), page))
-        return hits
 
-    def retrieve(self, question: str, top_k: int = 5) -> list[Excerpt]:
-        """What a reader is given, best first: the best passages, each with its two neighbours.
-
-        The neighbours keep an answer whole where a cut runs through it. Stretches that
-        overlap or touch become one.
-        """
-        corpus = self._corpus
-        passages = _best(self._scores(question, top_k), top_k)
-        stretches: list[tuple[int, int, int, int]] = []  # Rank, source, first passage, stop.
-        for rank in passages.argsort().tolist():
-            passage, source = int(passages[rank]), int(corpus.owners(passages[rank]))
-            first = max(passage - 1, int(corpus.firsts[source]))
-            stop = min(passage + 2, int(corpus.firsts[source + 1]))
-            if stretches and stretches[-1][1] == source and stretches[-1][3] >= first:
-                earlier_rank, _, first, _ = stretches.pop()
-                rank = min(rank, earlier_rank)
-            stretches.append((rank, source, first, stop))
-        return [self._excerpt(*stretch[1:]) for stretch in sorted(stretches)]
-
-    def _excerpt(self, source: int, first: int, stop: int) -> Excerpt:
-        part = self._corpus.source(source, range(first, stop))
-        start = self._corpus.offset(source, first)
-        return Excerpt(**vars(part) | {"page": part.page_at(start)}, start=start)
+    def retrieve(
+        self, question: str, top_k: int = 5, *, where: Where | None = None
+    ) -> list[Excerpt]:
+        """What a reader is given, best first: the best passages, each with the text around it."""
+        spans: list[tuple[int, int, int, int]] = []  # Document, start, end, rank.
+        found = self.find(_checked(question, top_k), top_k, where)
+        for rank, one in sorted(enumerate(found), key=lambda p: (p[1].number, p[1].start)):
+            start, end = max(one.start - 600, 0), one.end + 600
+            if spans and spans[-1][0] == one.number and spans[-1][2] >= start:
+                _, start, _, earlier = spans.pop()
+                rank = min(rank, earlier)
+            spans.append((one.number, start, end, rank))
+        excerpts = []
+        for _, start, end, rank in sorted(spans, key=lambda span: span[3]):
+            whole = found[rank].document
+            own = {"text": whole.text[start:end], "page": whole.page_at(start), "blocks": ()}
+            excerpts.append(Excerpt(**vars(whole) | own, start=start))
+        return excerpts
 
     def answer(self, reader: "Reader", question: str, top_k: int = 3) -> Result:
         """Offsets are into each file's whole text; `document` is a position in `retrieve`."""
         passages = self.retrieve(question)
         return locate(reader.answer(question, passages, top_k), passages)
 
-    def _scores(self, question: str, top_k: int) -> np.ndarray:
-        if not isinstance(question, str) or not question.strip():
-            raise InputError("'question' must be a string that is not empty")
-        if isinstance(top_k, bool) or not isinstance(top_k, int) or top_k < 1:
-            raise InputError(f"'top_k' must be a whole number from 1, not {top_k!r}")
-        return self._postings.scores(question, len(self._corpus))
+    def _scores(self, query: Query, where: Where | None) -> np.ndarray:
+        return self._ranker.scores(query, self._filter.passages(where))
+
+    def _scored(self, passages: np.ndarray, scores: np.ndarray) -> list[Passage]:
+        return list(map(self._corpus.passage, passages.tolist(), scores[passages].tolist()))
 
 
 def search_order(question: str, sources: Sequence[Document]) -> list[int]:
     """The positions of all `sources`, best match first, for when there is no stored index."""
-    if len(sources) < 2:
-        return list(range(len(sources)))
-    corpus = Corpus.of(sources)
-    scores = Postings.of(corpus.searchable(), "tfidf").scores(question, len(corpus))
-    return np.argsort(-np.maximum.reduceat(scores, corpus.firsts[:-1]), kind="stable").tolist()
+    index = Index.of(sources)
+    found = index.find(parse_query(question), index.passage_count)
+    return list(dict.fromkeys([*(passage.number for passage in found), *range(len(sources))]))
 
 
-def _best(scores: np.ndarray, count: int) -> np.ndarray:
-    """Up to `count` passages that score above zero, best first, the earlier of equals first."""
-    floor = np.partition(scores, -count)[-count] if count < len(scores) else 0
-    chosen = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
-    return chosen[np.argsort(-scores[chosen], kind="stable")[:count]]
+def _checked(question: str, top_k: int) -> Query:
+    if not isinstance(question, str) or not question.strip():
+        raise InputError("'question' must be a string that is not empty")
+    if isinstance(top_k, bool) or not isinstance(top_k, int) or top_k < 1:
+        raise InputError(f"'top_k' must be a whole number from 1, not {top_k!r}")
+    return parse_query(question)

@@ -1,88 +1,151 @@
-"""The two retrievers. Each weighs every (term, passage) pair once, so a search only adds up.
+"""The inverted index: for each term, the passages that hold it.
 
-`bm25` takes its weights from bm25s. `tfidf` is DrQA's retriever (Chen et al. 2017): unigrams
-and bigrams hashed into 2^24 bins, weighed by log(1 + count) times IDF on both sides. We add 1
-inside the IDF's logarithm; without it, a collection of one or two passages matches nothing.
+It holds counts and no weights, which depend on the whole collection. So the postings of some
+passages can be dropped or added without touching the rest, and the result is that of a new build.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 
-from dureader.errors import InputError
-from dureader.retrieval.terms import hashes, question_words, words
+from dureader.documents import Kind
+from dureader.retrieval.passages import Passage
+from dureader.retrieval.terms import KEY_BITS, Tokens, ranges, spelt_keys
+from dureader.text.clean import display
+from dureader.text.numbering import ARTICLE_NUMBER, article_key
 
-RETRIEVERS = ("bm25", "tfidf")
-_BIN_BITS = 24
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+LENGTH_BITS, COUNT_BITS = 10, 6
+_BATCH = 200_000  # Characters. The work arrays take about 150 bytes for each.
+_STEP = 1 << 18  # Postings that are moved at a time.
+_PASSAGE_BITS = np.uint64(64 - KEY_BITS)
 
 
 @dataclass(frozen=True)
 class Postings:
-    retriever: str
     terms: np.ndarray
     """Sorted keys."""
-    spans: np.ndarray
-    """For each term, its start and end in `passages` and `weights`."""
+    bounds: np.ndarray
+    """Term `t` has the postings from `bounds[t]` up to `bounds[t + 1]`, in no fixed order."""
     passages: np.ndarray
-    weights: np.ndarray
+    shapes: np.ndarray
+    """For each posting, how often the passage holds the term and how long it is, in 16 bits."""
+    lengths: np.ndarray
+    """Each passage's tokens."""
 
     @classmethod
-    def of(cls, texts: Iterable[str], retriever: str) -> "Postings":
-        check_retriever(retriever)
-        vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
-        # Tuples, which the garbage collector stops visiting.
-        rows = [tuple(map(vocabulary.__getitem__, words(text))) for text in texts]
-        weigh = _bm25 if retriever == "bm25" and vocabulary else _tfidf
-        terms, bounds, passages, weights = weigh(rows, hashes(list(vocabulary)))
-        order = terms.argsort()
-        spans = np.stack([bounds[:-1], bounds[1:]], axis=1).astype(np.int64)[order]
-        return cls(retriever, terms[order], spans, passages, weights)
+    def of(cls, passages: Iterable[Passage]) -> "Postings":
+        parts, total = [], 0
+        for texts, articles in _batches(passages):
+            parts.append((_invert(texts, articles), np.arange(total, total + len(texts))))
+            total += len(texts)
+        return cls.merge(parts)
 
-    def scores(self, question: str, passage_count: int) -> np.ndarray:
-        keys = hashes(question_words(question))
-        counts = Counter((keys if self.retriever == "bm25" else _bins(keys)).tolist())
-        places = self.terms.searchsorted(np.array(list(counts), np.uint64)).tolist()
-        scores = np.zeros(passage_count, np.float32)
-        for (key, times), place in zip(counts.items(), places, strict=True):
-            if place < len(self.terms) and int(self.terms[place]) == key:
-                start, end = self.spans[place].tolist()
-                weights = self.weights[start:end]
-                factor = np.float32(times if self.retriever == "bm25" else np.log1p(times))
-                np.add.at(
-                    scores, self.passages[start:end], weights if factor == 1 else weights * factor
-                )
-        return scores
+    @classmethod
+    def merge(cls, parts: Sequence[tuple["Postings", np.ndarray]]) -> "Postings":
+        """Each part comes with the new number of each of its passages, or -1 to drop it."""
+        total = sum(int((numbers >= 0).sum()) for _, numbers in parts)
+        for part, numbers in parts:
+            if np.array_equal(numbers, np.arange(total)):
+                return part
+        counts = [part._counts(numbers >= 0) for part, numbers in parts]
+        terms = np.concatenate([p.terms[c > 0] for (p, _), c in zip(parts, counts, strict=True)])
+        terms.sort()
+        terms = terms[_firsts(terms)]
+        bounds = np.zeros(len(terms) + 1, np.int64)
+        places = []
+        for (part, _), count in zip(parts, counts, strict=True):
+            places.append(terms.searchsorted(part.terms).astype(np.int32))
+            bounds[1:][places[-1][count > 0]] += count[count > 0]
+        free = np.cumsum(bounds, out=bounds).copy()
+        passages, shapes = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.uint16)
+        lengths = np.empty(total, np.uint16)
+        for (part, numbers), count, place in zip(parts, counts, places, strict=True):
+            lengths[numbers[numbers >= 0]] = part.lengths[numbers >= 0]
+            for some, span in part._steps():
+                renumbered = numbers.take(part.passages[span])
+                kept, to = renumbered >= 0, ranges(free[place[some]], count[some])
+                passages[to], shapes[to] = renumbered[kept], part.shapes[span][kept]
+            free[place[count > 0]] += count[count > 0]
+        return cls(terms, bounds, passages, shapes, lengths)
+
+    def spans(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each key's postings start, and how many they are: none if no passage has it."""
+        starts = self.bounds[self.terms.searchsorted(keys)]
+        return starts, self.bounds[self.terms.searchsorted(keys, "right")] - starts
+
+    def in_article(self, article: str) -> np.ndarray:
+        """The passages of every article with this `article_key`."""
+        (start,), (count,) = self.spans(_article_keys([article]))
+        return self.passages[start : start + count]
+
+    def _counts(self, kept: np.ndarray) -> np.ndarray:
+        """How many of the `kept` passages hold each term."""
+        counts = np.diff(self.bounds).astype(np.int32)
+        if not kept.all():
+            for some, span in self._steps():
+                firsts = self.bounds[some] - span.start
+                counts[some] = np.add.reduceat(kept.take(self.passages[span]), firsts, dtype="i4")
+        return counts
+
+    def _steps(self) -> Iterator[tuple[slice, slice]]:
+        """Runs of terms, each with its postings."""
+        cuts = self.bounds.searchsorted(np.arange(0, len(self.passages), _STEP)).tolist()
+        for first, stop in zip(cuts, [*cuts[1:], len(self.terms)], strict=False):
+            if first < stop:
+                yield slice(first, stop), slice(self.bounds[first], self.bounds[stop])
 
 
-def check_retriever(retriever: str) -> None:
-    if retriever not in RETRIEVERS:
-        raise InputError(f"unknown retriever {retriever!r}; use {' or '.join(RETRIEVERS)}")
+def _batches(passages: Iterable[Passage]) -> Iterator[tuple[list[str], list[tuple[int, str]]]]:
+    """Passages' texts, and the articles that some of them are part of. At least one batch."""
+    texts: list[str] = []
+    articles: list[tuple[int, str]] = []
+    size = 0
+    for passage in passages:
+        if size > _BATCH:
+            yield texts, articles
+            texts, articles, size = [], [], 0
+        articles += [(len(texts), article) for article in articles_of(passage)]
+        texts.append(display(passage.searchable))
+        size += len(texts[-1]) + 1
+    yield texts, articles
 
 
-def _bm25(rows: list[tuple[int, ...]], keys: np.ndarray) -> tuple[np.ndarray, ...]:
-    import bm25s  # It loads Numba and SciPy where it finds them, which a search must not wait for.
-
-    weigher = bm25s.BM25(csc_backend="auto")
-    matrix = weigher.build_index_from_ids(list(range(len(keys))), rows, show_progress=False)
-    return keys, matrix["indptr"], matrix["indices"].astype(np.int32), matrix["data"]
-
-
-def _tfidf(rows: list[tuple[int, ...]], keys: np.ndarray) -> tuple[np.ndarray, ...]:
-    shift = np.uint64(32)
-    cells = [_bins(keys.take(row)) << shift | np.uint64(n) for n, row in enumerate(rows) if row]
-    pairs, counts = np.unique(np.concatenate([np.empty(0, np.uint64), *cells]), return_counts=True)
-    terms, frequencies = np.unique(pairs >> shift, return_counts=True)
-    idf = np.log1p((len(rows) - frequencies + 0.5) / (frequencies + 0.5)).astype(np.float32)
-    # The question's side of the product has the same IDF, so it is stored squared.
-    weights = np.log1p(counts.astype(np.float32)) * np.repeat(idf**2, frequencies)
-    passages = (pairs & np.uint64(0xFFFFFFFF)).astype(np.int32)
-    return terms, np.concatenate([[0], frequencies.cumsum()]), passages, weights
+def articles_of(passage: Passage) -> Iterator[str]:
+    """The `article_key` of its article, and of each heading above it that starts as one does."""
+    labels = [found[0] for found in map(ARTICLE_NUMBER.match, passage.section) if found]
+    if passage.kind == Kind.ARTICLE:
+        labels.append(passage.article or "")
+    return filter(None, map(article_key, labels))
 
 
-def _bins(keys: np.ndarray) -> np.ndarray:
-    """The bins of a text's words and of its pairs of neighbouring words."""
-    return np.concatenate([keys, keys[:-1] * _MIXER + keys[1:]]) >> np.uint64(64 - _BIN_BITS)
+def _article_keys(articles: Sequence[str]) -> np.ndarray:
+    return spelt_keys([f"§{article}" for article in articles])
+
+
+def _invert(texts: list[str], articles: list[tuple[int, str]]) -> Postings:
+    tokens = Tokens("\n".join(texts))
+    sizes = np.array([len(text) + 1 for text in texts], np.intp)
+    owners = np.repeat(np.arange(len(texts), dtype=np.uint64), sizes)
+    kinds = [tokens.singles(), tokens.pairs(), tokens.codes()]
+    cells = [keys << _PASSAGE_BITS | owners[starts] for keys, starts in kinds]
+    holders = np.array([number for number, _ in articles], np.uint64)
+    cells.append(_article_keys([key for _, key in articles]) << _PASSAGE_BITS | holders)
+    every = np.concatenate(cells)
+    every.sort()
+    firsts = _firsts(every)
+    counts, unique = np.diff(firsts, append=len(every)), every[firsts]
+    keys = unique >> _PASSAGE_BITS
+    passages = (unique - (keys << _PASSAGE_BITS)).astype(np.int32)
+    lengths = np.diff(kinds[0].starts.searchsorted(sizes.cumsum()), prepend=0)
+    lengths = lengths.clip(max=(1 << LENGTH_BITS) - 1).astype(np.uint16)
+    shapes = counts.clip(max=(1 << COUNT_BITS) - 1).astype(np.uint16) << LENGTH_BITS
+    bounds = _firsts(keys)
+    return Postings(
+        keys[bounds], np.append(bounds, len(keys)), passages, shapes | lengths[passages], lengths
+    )
+
+
+def _firsts(ordered: np.ndarray) -> np.ndarray:
+    """Where each run of equal values starts."""
+    return np.flatnonzero(np.append(len(ordered) > 0, ordered[1:] != ordered[:-1]))

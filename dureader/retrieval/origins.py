@@ -1,0 +1,102 @@
+"""Where an index's files lay, to tell one that was deleted from one that is only out of reach."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from dureader.errors import InputError
+from dureader.files.folders import File
+
+Entry = dict[str, Any]
+"""A file's `stamp`, its documents (`first` and `count`), and from format 2 on its `place`."""
+
+
+class Origins:
+    def __init__(self, roots: Sequence[Path], entries: Mapping[str, Entry]) -> None:
+        self.entries = entries
+        self._roots = {_absolute(root): root for root in roots}
+        self._listing, self._device = cache(_listing), cache(_device)
+
+    def present_roots(self) -> list[Path]:
+        """A missing one that gave the index no file is a typing mistake."""
+        paths = [entry["path"] for entry in self.entries.values() if "path" in entry]
+        for place, root in self._roots.items():
+            if self._device(place) is None and not any(_lies_in(path, place) for path in paths):
+                raise InputError(f"{root}: no such file or folder")
+        return [root for place, root in self._roots.items() if self._device(place) is not None]
+
+    def place(self, file: File, device: int) -> Entry:
+        """Its path, and whether a file system is mounted between its root and it."""
+        path = _absolute(file.path)
+        root = self._root_of(path)
+        return {"path": path, "mounted": device != self._device(root or path)}
+
+    def unavailable(self, found: Sequence[File]) -> dict[str, str]:
+        """The indexed files that were not found and may well come back, each with the cause."""
+        paths, names = {_absolute(file.path) for file in found}, {file.name for file in found}
+        bare = [place for place in self._roots if not any(_lies_in(path, place) for path in paths)]
+        empty = next(filter(None, (self._cause(place, place, False) for place in bare)), None)
+        causes = {}
+        for name, entry in self.entries.items():
+            if "path" not in entry:  # Format 1 does not say which root a file came from.
+                causes[name] = None if name in names else empty
+            elif entry["path"] not in paths and (root := self._root_of(entry["path"])):
+                causes[name] = self._cause(entry["path"], root, entry["mounted"])
+        return {name: cause for name, cause in causes.items() if cause}
+
+    def renamed(self, found: Sequence[File], away: Mapping[str, str]) -> list[File]:
+        """A file keeps its longer name while the one that has the short name is `away`."""
+        names = {entry.get("path"): name for name, entry in self.entries.items()}
+        return [
+            replace(file, name=names.get(_absolute(file.path), file.path.absolute().as_posix()))
+            if file.name in away
+            else file
+            for file in found
+        ]
+
+    def _root_of(self, path: str) -> str | None:
+        return max((root for root in self._roots if _lies_in(path, root)), key=len, default=None)
+
+    def _cause(self, path: str, root: str, mounted: bool) -> str | None:
+        """Follows the path down from its root, to the first step that cannot be taken."""
+        at, steps = Path(root), list(Path(path).relative_to(root).parts)
+        while self._device(at) is not None:
+            if not (steps or at.is_dir()):
+                return None
+            names = self._listing(at)
+            if names is None:
+                return f"{at} cannot be read" if at.is_dir() else None
+            if not names and at == Path(root):
+                return f"{at} is empty"
+            if not steps or steps[0] not in names:
+                unmounted = mounted and not names and self._device(at) == self._device(root)
+                return f"{at} is not mounted" if unmounted else None
+            at /= steps.pop(0)
+        return f"{at} is missing"  # A root, or what a link leads to.
+
+
+def _absolute(path: Path) -> str:
+    """Links are left as they are, since what they lead to may be away."""
+    return os.path.abspath(path)  # noqa: PTH100
+
+
+def _lies_in(path: str, root: str) -> bool:
+    return path == root or path.startswith(root.rstrip(os.sep) + os.sep)
+
+
+def _listing(folder: Path) -> set[str] | None:
+    """Without hidden names, which desktops leave in mount points."""
+    try:
+        return {child.name for child in folder.iterdir() if not child.name.startswith(".")}
+    except OSError:
+        return None
+
+
+def _device(path: str | Path) -> int | None:
+    try:
+        return Path(path).stat().st_dev
+    except OSError:
+        return None
