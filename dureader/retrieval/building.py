@@ -159,7 +159,13 @@ class _Plan:
         except OSError as error:
             raise file.unreadable(error) from error
         codec = self._encoding and codecs.lookup(self._encoding).name
-        stamp: list[Any] = [store.VERSION, status.st_size, status.st_mtime_ns, status.st_ctime_ns, codec]
+        stamp: list[Any] = [
+            store.VERSION,
+            status.st_size,
+            status.st_mtime_ns,
+            status.st_ctime_ns,
+            codec,
+        ]
         return {"stamp": stamp, **self._origins.place(file, status.st_dev)}
 
     def _add(self, name: str, entry: Entry, new: bool = False) -> None:

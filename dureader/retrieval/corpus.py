@@ -62,7 +62,10 @@ class Corpus:
             return runs[0][0]
         columns = {
             name: np.concatenate(
-                [getattr(c, name)[c.firsts[run.start, n] : c.firsts[run.stop, n]] for c, run in runs]
+                [
+                    getattr(c, name)[c.firsts[run.start, n] : c.firsts[run.stop, n]]
+                    for c, run in runs
+                ]
             )
             for n, name in enumerate(_COLUMNS)
         }

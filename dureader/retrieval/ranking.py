@@ -57,7 +57,9 @@ class Ranker:
         idf = np.log1p((len(postings.lengths) - counts + 0.5) / (counts + 0.5))
         weights = times * idf if self._retriever == "bm25" else np.log1p(times) * idf**2
         scores = np.zeros(len(postings.lengths), np.float32)
-        for start, count, weight in zip(starts.tolist(), counts.tolist(), weights.tolist(), strict=True):
+        for start, count, weight in zip(
+            starts.tolist(), counts.tolist(), weights.tolist(), strict=True
+        ):
             if count:
                 found = self._by_shape.take(postings.shapes[start : start + count])
                 found *= weight

@@ -101,7 +101,7 @@ def current_build(path: Path) -> str | None:
 
 def _load(folder: Path) -> Stored:
     if not (folder / _MANIFEST).exists():
-        raise InputError(f"{folder} holds no index. Make one with `dureader index`.")
+        raise InputError(f"{folder} holds no {_KIND}. Make one with `dureader index`.")
     if manifest := manifest_of(folder / _MANIFEST, _KIND):
         read_manifest(folder / _MANIFEST, _KIND, VERSION)
     try:

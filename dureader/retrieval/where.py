@@ -40,7 +40,7 @@ def parse_where(where: Where | None) -> Conditions:
         return frozenset()
     if not isinstance(where, Mapping):
         raise InputError(
-            f"'where' must map keys to values, as in {{\"path\": \"hr/*\"}}, "
+            f'\'where\' must map keys to values, as in {{"path": "hr/*"}}, '
             f"not be a {type(where).__name__}"
         )
     conditions = {key: _listed(value) for key, value in where.items()}
@@ -49,9 +49,15 @@ def parse_where(where: Where | None) -> Conditions:
     for key, values in conditions.items():
         if not isinstance(key, str) or not key:
             raise InputError(f"each key of 'where' must be a field's name or 'path', not {key!r}")
-        kinds, wanted = (str, "a glob such as 'hr/*'")  if key == "path" else (str | int | float | date, "a string, a number or a boolean")
+        kinds, wanted = (
+            (str, "a glob such as 'hr/*'")
+            if key == "path"
+            else (str | int | float | date, "a string, a number or a boolean")
+        )
         if not values or not all(isinstance(value, kinds) for value in values):
-            raise InputError(f"where.{key} must be {wanted}, or a list of them, not {where[key]!r:.60}")
+            raise InputError(
+                f"where.{key} must be {wanted}, or a list of them, not {where[key]!r:.60}"
+            )
         if any(len(str(value)) > _MAX_LENGTH for value in values):
             raise InputError(f"where.{key} is over the limit of {_MAX_LENGTH:,} characters")
     if len(conditions.get("path", ())) > _MAX_GLOBS:
@@ -70,7 +76,8 @@ def _matcher(key: str, values: frozenset[str]) -> Callable[[Mapping[str, Any]], 
     if key == "path":
         glob = re.compile("|".join(map(translate, values)))
         return lambda labels: any(
-            labels.get(name) is not None and glob.match(str(labels[name])) for name in ("id", "name")
+            labels.get(name) is not None and glob.match(str(labels[name]))
+            for name in ("id", "name")
         )
     numbers, truths = set(), {value.lower() for value in values}
     for value in values:
@@ -87,7 +94,9 @@ def _matcher(key: str, values: frozenset[str]) -> Callable[[Mapping[str, Any]], 
         if not isinstance(found, str):
             return False
         moment = _moment(found) if moments else None
-        return found in values or bool(moment and (moment.isoformat() in moments or found[:10] in values))
+        return found in values or bool(
+            moment and (moment.isoformat() in moments or found[:10] in values)
+        )
 
     def matches(labels: Mapping[str, Any]) -> bool:
         own = labels.get(key) if key in ("id", "title", "page") else None

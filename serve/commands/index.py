@@ -6,7 +6,7 @@ import click
 
 from dureader.console import Command, notice
 from dureader.retrieval import build_index
-from dureader.retrieval.postings import RETRIEVERS
+from dureader.retrieval.ranking import RETRIEVERS
 from serve.commands.collection import encoding_option
 
 
@@ -19,16 +19,18 @@ from serve.commands.collection import encoding_option
     help="How passages are ranked. Default: as the index already does, or bm25.",
 )
 @encoding_option
+@click.option("--prune", is_flag=True, help="Also drop the files that are only unavailable.")
 def command(
-    paths: tuple[Path, ...], out: Path, retriever: str | None, encoding: str | None
+    paths: tuple[Path, ...], out: Path, retriever: str | None, encoding: str | None, prune: bool
 ) -> None:
-    """Index the .txt, .md, .html, .docx, .pdf and .jsonl files under PATHS.
+    """Index the documents under PATHS.
 
-    Run it again to read the files that changed and drop those that are gone.
+    Run it again to read the files that changed and drop those that were deleted.
     """
-    update = build_index(paths, out, retriever, encoding, notice)
+    update = build_index(paths, out, retriever, encoding, notice, prune=prune)
+    kept = f", {len(update.kept):,} unavailable and kept" if update.kept else ""
     click.echo(
         f"{out}: {update.documents:,} documents in {update.passages:,} passages. "
         f"Files: {update.read:,} read, {update.unchanged:,} unchanged, "
-        f"{update.removed:,} removed, {len(update.skipped):,} skipped."
+        f"{update.removed:,} removed, {len(update.skipped):,} skipped{kept}."
     )

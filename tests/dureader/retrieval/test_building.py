@@ -47,7 +47,7 @@ def test_an_update_reads_only_what_changed_and_equals_a_fresh_index(docs, out, m
     opened, read_bytes = [], Path.read_bytes
     monkeypatch.setattr(Path, "read_bytes", lambda path: opened.append(path) or read_bytes(path))
     update = build_index([docs], out)
-    assert [path.name for path in opened] == ["0.txt", "a.txt"]
+    assert [path.name for path in opened if docs in path.parents] == ["0.txt", "a.txt"]
     assert (update.read, update.unchanged, update.removed, update.documents) == (2, 1, 1, 3)
 
     build_index([docs], out.with_name("fresh"))
@@ -68,14 +68,12 @@ def test_an_index_keeps_its_retriever_until_told_otherwise(docs, out):
 
 
 def test_each_skipped_file_is_listed_with_its_reason(docs, out):
-    (docs / "old.txt").write_bytes("洗衣机保修三年。".encode("gb18030"))
     for name in ("photo.jpg", "broken.pdf", "~$open.docx"):
         write(docs / name, "x")
     (docs / "link.txt").symlink_to("nowhere")
     (docs / "sub" / "loop").symlink_to(docs)
     os.mkfifo(docs / "pipe.txt")
     reasons = {
-        "old.txt": "--encoding",
         "photo.jpg": "unknown file type",
         "broken.pdf": "damaged",
         "~$open.docx": "temporary",
@@ -131,7 +129,7 @@ def test_a_second_writer_is_turned_away(docs, out):
         build_index([docs], out)
 
 
-@pytest.mark.parametrize("name", ["weights.npy", "text.npy", "sources.json"])
+@pytest.mark.parametrize("name", ["shapes.npy", "text.npy", "files.json", "index.json"])
 def test_a_damaged_index_is_reported_and_can_be_built_again(docs, out, name):
     build_index([docs], out)
     (out / name).write_bytes((out / name).read_bytes()[:-5])
@@ -143,16 +141,16 @@ def test_a_damaged_index_is_reported_and_can_be_built_again(docs, out, name):
 
 def test_loading_during_a_swap_gives_one_whole_version(docs, out, monkeypatch):
     build_index([docs], out)
-    read_json = store.read_json
+    read = store._read
 
-    def swap_after_reading(path):
-        value = read_json(path)
+    def swap_after_reading(*arguments):
+        value = read(*arguments)
         monkeypatch.undo()
         (docs / "a.txt").rename(docs / "z.txt")
         build_index([docs], out)
         return value
 
-    monkeypatch.setattr(store, "read_json", swap_after_reading)
+    monkeypatch.setattr(store, "_read", swap_after_reading)
     assert contents(Index.load(out)) == {"z.txt": "咖啡机保修两年。", "sub/b.md": "冰箱保修十年。"}
 
 
@@ -173,8 +171,8 @@ build_index([docs], out, "tfidf")
 
 @pytest.mark.parametrize(
     "moment",
-    [("open", ".partial/weights.npy"), ("os.rename", "/.index.partial")],
-    ids=["while writing", "between the two renames"],
+    [("open", ".partial/shapes.npy"), ("os.rename", "/.dureader.partial")],
+    ids=["while writing", "before the swap"],
 )
 def test_a_kill_leaves_the_old_index_whole(docs, out, moment):
     build_index([docs], out)

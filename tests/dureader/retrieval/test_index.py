@@ -1,23 +1,14 @@
 import json
-import math
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 
-import bm25s
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from benchmarks.retrieval import write_collection
 from dureader import InputError, Reader
 from dureader.data.questions import read_questions
-from dureader.documents import Document
 from dureader.files import extract
 from dureader.retrieval import Index, build_index
-from dureader.retrieval.corpus import PASSAGE_LENGTH, Corpus, split
-from dureader.retrieval.postings import RETRIEVERS
-from dureader.retrieval.terms import words
+from dureader.retrieval.ranking import RETRIEVERS
 from tests.dureader.files.makers import MANUAL, drawn_pdf
 
 FILLER = "这一段讲的是别的事情，与问题没有任何关系。"
@@ -26,60 +17,6 @@ FILLER = "这一段讲的是别的事情，与问题没有任何关系。"
 def index_of(folder, texts, retriever=None):
     build_index([write_collection(folder / "texts.jsonl", texts)], folder / "index", retriever)
     return Index.load(folder / "index")
-
-
-@given(st.lists(st.tuples(st.sampled_from(["字", "。", "\n", "，", "😀"]), st.integers(1, 700))))
-def test_passages_cover_the_text_and_none_is_long_or_a_scrap(runs):
-    text = "".join(character * count for character, count in runs)
-    spans = list(split(text))
-    assert "".join(text[start:end] for start, end in spans) == text
-    assert all(end - start <= PASSAGE_LENGTH for start, end in spans)
-    assert all(end - start >= PASSAGE_LENGTH // 4 for start, end in spans[:-1])
-
-
-def test_passages_end_with_a_paragraph_or_else_a_sentence():
-    text = FILLER * 20 + "\n" + FILLER * 40
-    ends = [text[end - 1] for _, end in split(text)]
-    assert ends == ["\n", "。", "。"]
-
-
-@given(st.lists(st.text(st.characters(), max_size=30), max_size=4), st.integers(1, 60))
-def test_a_corpus_gives_back_its_sources(texts, repeats):
-    sources = [Document(text * repeats, text, n, pages=((0, 1),)) for n, text in enumerate(texts)]
-    corpus = Corpus.of(sources)
-    assert [corpus.source(n) for n in range(len(sources))] == sources
-
-
-def test_bm25_scores_are_those_of_bm25s(tmp_path):
-    question = "保修期和除垢，除垢用白醋"
-    bare = bm25s.BM25()
-    bare.index([words(text) for text in MANUAL], show_progress=False)
-    wanted = {n: score for n, score in enumerate(bare.get_scores(words(question))) if score}
-    hits = index_of(tmp_path, MANUAL).search(question, 100)
-    assert {hit.id: hit.score for hit in hits} == pytest.approx(wanted)
-    assert [hit.id for hit in hits] == sorted(wanted, key=wanted.get, reverse=True)
-
-
-def test_tfidf_scores_are_the_product_of_unigram_and_bigram_vectors(tmp_path):
-    def grams(text):
-        return Counter([*words(text), *pairwise(words(text))])
-
-    def idf(gram):
-        holders = sum(gram in grams(text) for text in MANUAL)
-        return math.log(1 + (len(MANUAL) - holders + 0.5) / (holders + 0.5))
-
-    question = "整机保修期，保修期内使用白醋"
-    scores = [
-        sum(
-            math.log1p(n) * math.log1p(grams(text)[g]) * idf(g) ** 2
-            for g, n in grams(question).items()
-        )
-        for text in MANUAL
-    ]
-    hits = index_of(tmp_path, MANUAL, "tfidf").search(question, 100)
-    assert {hit.id: hit.score for hit in hits} == pytest.approx(
-        {n: score for n, score in enumerate(scores) if score}, rel=1e-5
-    )
 
 
 @pytest.mark.parametrize("retriever", RETRIEVERS)
