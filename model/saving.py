@@ -1,6 +1,8 @@
 """Writes a network in the saved-model format, and reads one back to train or export."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -36,10 +38,23 @@ def load_network(folder: Path) -> Network:
     network = build_network(ModelInfo.load(folder).network)
     try:
         set_weights(network, load_file(folder / WEIGHTS))
+    except FileNotFoundError as error:
+        raise InputError(f"{folder / WEIGHTS} is missing") from error
     except (SafetensorError, KeyError, ValueError) as error:
         raise InputError(f"{folder / WEIGHTS} is damaged: {error}") from error
     network.eval()
     return network
+
+
+@contextmanager
+def on_cpu() -> Iterator[None]:
+    """A GPU build defaults to the GPU, whose TF32 products round to about 1e-3."""
+    before = paddle.get_device()
+    paddle.set_device("cpu")
+    try:
+        yield
+    finally:
+        paddle.set_device(before)
 
 
 def save_graph(network: Network, folder: Path) -> None:

@@ -8,8 +8,9 @@ from safetensors import SafetensorError, safe_open
 from dureader.data.predictions import PREDICTIONS
 from dureader.errors import InputError
 from dureader.storage import check_replaceable, read_json
+from preprocess.config import Config, load_config
 
-CHECKPOINT, REPORT = "checkpoint.safetensors", "report.json"
+CONFIG, CHECKPOINT, REPORT = "config.yaml", "checkpoint.safetensors", "report.json"
 LABELS = {split: f"labels.{split}.jsonl" for split in ("train", "dev")}
 
 
@@ -33,3 +34,13 @@ def check_same_data(out: Path, key: str) -> None:
             f"{out} was trained on other data, or on data prepared in another way. "
             "Give it the data that it had, or choose another --out."
         )
+
+
+def with_word_classes(config: Config, out: Path) -> Config:
+    """Have jieba give the classes that are asked for, unless the network began without them."""
+    reading = config.reading
+    if reading.segmenter != "jieba" or "word_class" not in reading.features or config.train.init:
+        return config
+    if (out / CHECKPOINT).exists() and load_config(out / CONFIG).reading.segmenter == "jieba":
+        return config
+    return config.replace("reading", segmenter="jieba+classes")

@@ -4,6 +4,7 @@ A file is JSON lines (plain, gzipped, or several in a zip), a JSON array of the 
 or SQuAD-format JSON, whose questions come out as flat records.
 """
 
+import codecs
 import gzip
 import io
 import json
@@ -11,7 +12,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -28,7 +29,7 @@ class Entry:
     file: str
     place: str
     number: int
-    """Position among the file's records, from 1. It is the id of a record that has none."""
+    """Position in the file or the archive, from 1. It is the id of a record that has none."""
     payload: Any
     squad: bool = False
 
@@ -54,15 +55,20 @@ def read_entries(path: Path) -> Iterator[Entry]:
         raise InputError(f"{path}: no such file")
     try:
         if path.suffix.lower() == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                for member in archive.infolist():
-                    if not member.is_dir() and not member.filename.startswith("__MACOSX/"):
-                        yield from stream_entries(archive.open(member), f"{path}/{member.filename}")
+            for number, entry in enumerate(_zipped_entries(path), 1):
+                yield replace(entry, number=number)
         else:
             opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
             yield from stream_entries(opener(path, "rb"), str(path))
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise InputError(f"{path}: the archive is damaged or cut short ({error})") from error
+
+
+def _zipped_entries(path: Path) -> Iterator[Entry]:
+    with zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            if not member.is_dir() and not member.filename.startswith("__MACOSX/"):
+                yield from stream_entries(archive.open(member), f"{path}/{member.filename}")
 
 
 def stream_entries(stream: IO[bytes], file: str) -> Iterator[Entry]:
@@ -86,10 +92,16 @@ def text_lines(stream: IO[bytes], file: str) -> Iterator[tuple[int, str]]:
             try:
                 line.encode()
             except UnicodeEncodeError as error:
-                raise InputError(
-                    f"{file}, line {number}: not UTF-8 text. Save the file as UTF-8."
-                ) from error
+                raise InputError(f"{file}, line {number}: {_fault(line)}") from error
             yield number, line.removeprefix("\ufeff")  # Joined files each bring their own mark.
+
+
+def _fault(line: str) -> str:
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(line.encode(errors="surrogateescape"))
+    except UnicodeDecodeError:
+        return "not UTF-8 text. Save the file as UTF-8."
+    return "the file is cut short, in the middle of a character. Copy it again."
 
 
 def _whole_file(text: str, file: str) -> Iterator[Entry]:

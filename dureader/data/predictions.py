@@ -13,12 +13,18 @@ from dureader.storage import OutputFile
 if TYPE_CHECKING:
     from dureader.reader import Reader
 
-_FIELDS = ["question_id", "question_type", "answers", "yesno_answers", "entity_answers"]
-PREDICTIONS = OutputFile("a file of predictions", lambda line: list(json.loads(line)) == _FIELDS)
+SUBMISSION_FIELDS = ["question_id", "question_type", "answers", "yesno_answers", "entity_answers"]
+PREDICTIONS = OutputFile(
+    "a file of predictions", lambda line: list(json.loads(line)) == SUBMISSION_FIELDS
+)
 _BATCH = 32
 # Search pages reach DuReader with ASCII punctuation, while its references use the Chinese forms.
-# The mark stays as it is between Latin letters or digits, as in 1,000, 8:30 and http://.
-_ASCII_MARK = re.compile(r"(?<![!-~])[,:;?!]|[,:;?!](?! ?[!-~])")
+# Marks change only beside Chinese. Before it they stay if they end a formula, as in a+(b)?.
+_ASCII_MARKS = re.compile(
+    r"(?<=[^\x00-\x7f])[ )\]]?[,:;?!]+|"
+    r"(?:(?<![!-~])|(?<=[0-9A-Za-z%])|(?=,))[,:;?!](?= ?[^\x00-\x7f])"
+)
+_WIDE = {ord(mark): ord(mark) + 0xFEE0 for mark in ",:;?!"}
 
 
 def predict(reader: "Reader", questions: Iterable[Question]) -> Iterator[tuple[Question, Result]]:
@@ -31,7 +37,7 @@ def predict(reader: "Reader", questions: Iterable[Question]) -> Iterator[tuple[Q
 
 def punctuated(display_text: str) -> str:
     """An answer, punctuated as DuReader's references are."""
-    return _ASCII_MARK.sub(lambda mark: chr(ord(mark.group()) + 0xFEE0), display_text)
+    return _ASCII_MARKS.sub(lambda marks: marks.group().translate(_WIDE), display_text)
 
 
 def submitted_text(question: Question, display_text: str) -> str:

@@ -68,7 +68,7 @@ class ModelInfo:
             return {"features": list(SEGMENTS), "segmenter": "tokenizer.json"}
         from dureader.extractors.spans.features import WIDTHS
 
-        cutter = self.reading.segmenter
+        cutter = self.reading.segmenter.partition("+")[0]
         return {
             "features": [
                 f"{name} {i}" for name in self.reading.features for i in range(WIDTHS[name])

@@ -3,19 +3,24 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from dureader.data.entries import Entry, read_entries
+from dureader.data.predictions import SUBMISSION_FIELDS
 from dureader.data.questions import parse_answers, parse_id, parse_type
 from dureader.errors import InputError
 from dureader.records import VERDICTS
 
 UNKNOWN = "unknown"
-_VERDICTS = {verdict.lower(): verdict for verdict in VERDICTS}
+LABELS = (*VERDICTS, "No_Opinion")
+"""DuReader's annotators have a fourth label, which no reader gives."""
+MAX_ANSWER_CHARACTERS = 50_000
+"""ROUGE-L costs the product of two answers' lengths."""
+_LABELS = {label.lower(): label for label in LABELS}
 _SOURCE = re.compile("(?<![a-z])(search|zhidao)(?![a-z])")
 
 
@@ -29,6 +34,8 @@ class AnswerSet:
     type: str = UNKNOWN
     source: str = UNKNOWN
     squad: bool = False
+    form: Literal["data", "submission", None] = field(default=None, compare=False)
+    """Whether its record came with documents, or had just the fields that `predict` writes."""
 
 
 def read_references(*paths: Path) -> dict[str, AnswerSet]:
@@ -86,13 +93,21 @@ def _parse_record(entry: Entry, reference_path: Path | None = None) -> tuple[str
             source = source or _source_named_in(entry.file, reference_path)
         elif "answers" not in fields:
             raise InputError("the field 'answers' is missing")
+        answers = parse_answers(fields.get("answers"))
+        if (longest := max(map(len, answers), default=0)) > MAX_ANSWER_CHARACTERS:
+            raise InputError(
+                f"an answer has {longest:,} characters, over the limit of "
+                f"{MAX_ANSWER_CHARACTERS:,}. Is it a whole document?"
+            )
+        submitted = fields.keys() == set(SUBMISSION_FIELDS)
         return str(parse_id(fields.get("question_id"), entry.number)), AnswerSet(
-            answers=parse_answers(fields.get("answers")),
+            answers=answers,
             labels=_parse_labels(fields.get("yesno_answers")),
             entities=_parse_entities(fields.get("entity_answers")),
             type=kind or UNKNOWN,
             source=source or UNKNOWN,
             squad=entry.squad,
+            form="data" if "documents" in fields else "submission" if submitted else None,
         )
     except InputError as error:
         raise entry.error(str(error)) from error
@@ -111,7 +126,7 @@ def _parse_labels(value: Any) -> tuple[str, ...]:
     labels = value if isinstance(value, list) else [] if value is None else [value]
     if not all(label is None or isinstance(label, str) for label in labels):
         raise InputError(f"'yesno_answers' must be a list of {', '.join(VERDICTS)}")
-    return tuple(_VERDICTS.get(label, label) for label in map(_keyword, labels))
+    return tuple(_LABELS.get(label, label) for label in map(_keyword, labels))
 
 
 def _keyword(value: Any) -> str:

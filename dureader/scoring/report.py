@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dureader.errors import InputError
-from dureader.records import VERDICTS
-from dureader.scoring.answers import AnswerSet
+from dureader.scoring.answers import LABELS, AnswerSet
 from dureader.scoring.rouge import require_list
 from dureader.scoring.scorer import Scorer
 from dureader.scoring.tally import Tally
@@ -57,7 +56,7 @@ def evaluate(
             label: scorer.tally(
                 predictions, {key: with_label(references[key], label) for key in tally.ids}
             )
-            for label in VERDICTS
+            for label in LABELS
         }
         report["by_label"] = _summaries(parts)
     return report

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dureader.errors import InputError
-from dureader.records import VERDICTS
-from dureader.scoring.answers import AnswerSet
+from dureader.scoring.answers import LABELS, AnswerSet
 
 TASKS = ("main", "all", "description", "entity", "yesno")
 _TYPE_OF_TASK = {"description": "DESCRIPTION", "entity": "ENTITY", "yesno": "YES_NO"}
@@ -22,13 +21,13 @@ def task_items(
         yield prediction, reference
         return
     for label in (*prediction.labels, *reference.labels):
-        if label and label not in VERDICTS:
+        if label and label not in LABELS:
             raise InputError(
                 f"question {key} has the label {label!r}; "
-                f"the task '{task}' knows only {', '.join(VERDICTS)}"
+                f"the task '{task}' knows only {', '.join(LABELS)}"
             )
-    for verdict in VERDICTS:
-        yield with_label(prediction, verdict), with_label(reference, verdict)
+    for label in LABELS:
+        yield with_label(prediction, label), with_label(reference, label)
 
 
 def with_label(answer_set: AnswerSet, label: str) -> AnswerSet:

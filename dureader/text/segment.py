@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -13,7 +13,8 @@ import rjieba
 from dureader.text.clean import clean, fold
 from dureader.text.wordpiece import cut_pieces
 
-Segmenter = Literal["rjieba", "jieba", "wordpiece"]
+Segmenter = Literal["rjieba", "jieba", "jieba+classes", "wordpiece"]
+"""Plain `jieba` gives no word classes, and models that were trained on it expect none."""
 
 MAX_SENTENCE_WORDS = 64
 _STOPS = frozenset("。!?;")
@@ -104,7 +105,14 @@ def _python_jieba() -> Callable[[str], Iterable[str]]:
     return jieba.Tokenizer().cut
 
 
+@lru_cache(maxsize=100_000)
+def _word_class(word: str) -> str:
+    """A word that the dictionary lacks takes the class of its last part."""
+    return rjieba.tag(word)[-1][1]
+
+
 _CUTTERS: dict[str, Callable[[str], Iterable[tuple[str, str]]]] = {
     "rjieba": rjieba.tag,
     "jieba": lambda text: ((word, "") for word in _python_jieba()(text)),
+    "jieba+classes": lambda text: ((word, _word_class(word)) for word in _python_jieba()(text)),
 }

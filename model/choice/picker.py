@@ -1,6 +1,7 @@
 """Picks a candidate for each question, with a live network or a saved one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from model.choice.inputs import Encoded, collate, encode
 from model.networks.base import Network
 from model.networks.choosing import ChoiceRule
 from model.networks.layers import MASKED
-from model.saving import load_network
+from model.saving import load_network, on_cpu
 from preprocess.choice import read_choice_questions
 from preprocess.choice.question import ChoiceQuestion
 
@@ -32,10 +33,14 @@ class Picker:
     network: Network
     vocabulary: Vocabulary
     reading: ReadingSettings
+    device: Callable[[], AbstractContextManager[None]] = nullcontext
 
     @classmethod
+    @on_cpu()
     def load(cls, folder: Path) -> "Picker":
-        return cls(load_network(folder), Vocabulary.load(folder), ModelInfo.load(folder).reading)
+        """A saved network runs on the CPU, so that it picks the same on every machine."""
+        reading = ModelInfo.load(folder).reading
+        return cls(load_network(folder), Vocabulary.load(folder), reading, on_cpu)
 
     def encode(self, item: ChoiceQuestion) -> Encoded:
         return encode(item, self.vocabulary, "match" in self.reading.features)
@@ -50,6 +55,6 @@ class Picker:
         if isinstance(self.network, ChoiceRule):
             return [self.network.scores(x.question, x.passage, x.candidates) for x in items]
         encoded = [self.encode(item) for item in items if item.candidates]
-        with paddle.no_grad():
+        with self.device(), paddle.no_grad():
             rows = iter(self.logits(encoded).tolist() if encoded else [])
         return [next(rows)[: len(item.candidates)] if item.candidates else [] for item in items]

@@ -24,7 +24,7 @@ from dureader.extractors.spans.runtime import onnx_graph
 from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 from model.export.repair import repair
 from model.networks.base import Sizes
-from model.saving import load_network
+from model.saving import load_network, on_cpu
 
 # fp32 is held to an absolute difference; int8 to a share of the logits' range.
 FP32_TOLERANCE = 1e-4
@@ -47,6 +47,7 @@ def export(run: Path, out: Path, *, int8: bool = True) -> dict[str, float]:
         return verify(folder)
 
 
+@on_cpu()
 def verify(folder: Path) -> dict[str, float]:
     """Compare the folder's graphs with its weights run in Paddle, on rows of unequal lengths."""
     network = load_network(folder)

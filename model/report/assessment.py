@@ -122,7 +122,6 @@ def _span(config: Config, best: Path) -> Assessment:
 
 
 def _choice(config: Config, best: Path) -> Assessment:
-    paddle.set_device("cpu")
     paddle.base.core.set_num_threads(1)
     picker, choices = Picker.load(best), read_choices(best)
     items = [

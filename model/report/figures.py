@@ -1,7 +1,8 @@
 """The report's figures. They draw the numbers that they are given, and compute none."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -21,7 +22,7 @@ _CHINESE_FONTS = (
     "Noto Sans CJK JP",  # Older matplotlib sees only this, the first face of Noto's collection.
 )
 _PALETTE = matplotlib.colormaps["tab20"]
-_LONGEST_LABEL = 36
+_LABEL_WIDTH = 24
 
 
 class Score(NamedTuple):
@@ -62,7 +63,7 @@ def curves(
     order: Sequence[str],
 ) -> Figure:
     """A panel for each key of the metrics, with a line for each run of each system."""
-    figure = Figure((2 + 3.6 * len(panels), max(3, 0.25 * len(histories))), layout="constrained")
+    figure = Figure(_size(3.6 * len(panels), 3, histories), layout="constrained")
     for axes, (key, title) in zip(_panels(figure, len(panels)), panels.items(), strict=True):
         for name, runs in histories.items():
             for history in runs:
@@ -80,7 +81,7 @@ def bars(panels: Mapping[str, Mapping[str, Mapping[str, Score]]], order: Sequenc
     first = next(iter(panels.values()))
     names = list(next(iter(first.values())))
     width = max(3.6, len(first) * max(1.2, 0.16 * len(names)))
-    figure = Figure((2 + width * len(panels), max(3.2, 0.25 * len(names))), layout="constrained")
+    figure = Figure(_size(width * len(panels), 3.2, names), layout="constrained")
     for axes, (title, groups) in zip(_panels(figure, len(panels)), panels.items(), strict=True):
         step = 0.8 / len(names)
         for i, name in enumerate(names):
@@ -102,11 +103,13 @@ def heat_maps(
 
     Bold type marks an interval that leaves out 0.
     """
-    slanted, subtracted = less is None, _short(less or "column")
+    slanted, subtracted = less is None, less or "column"
     first = next(iter(panels.values()))
     rows, columns = list(first), list(next(iter(first.values())))
-    size = 2.6 + 1.15 * len(columns) * len(panels), 1.2 + 0.7 * slanted + 0.48 * len(rows)
-    figure = Figure(size, layout="constrained")
+    lines = max(_lines([*rows, *columns] if slanted else [*rows, subtracted]))
+    width = max(2.2, (1.15 + 0.25 * slanted * (lines - 1)) * len(columns)) * len(panels)
+    height = 1.04 + 0.16 * lines + 0.9 * slanted + max(0.48, 0.18 * lines) * len(rows)
+    figure = Figure((3 + width, height), layout="constrained")
     cells = [cell for table in panels.values() for row in table.values() for cell in row.values()]
     reach = max(1.0, *(abs(cell.gain) for cell in cells if cell))
     all_axes = _panels(figure, len(panels), sharey=True)
@@ -118,10 +121,11 @@ def heat_maps(
                 if cell:
                     _annotate(axes, x + 0.5, y + 0.5, cell, abs(cell.gain) > 0.6 * reach)
         slant = {"rotation": 25, "ha": "right"} if slanted else {}
-        labels = [_short(column) for column in columns] if slanted else columns
+        labels = [_wrapped(column) for column in columns] if slanted else columns
         axes.set_xticks(np.arange(len(columns)) + 0.5, labels, **slant)
-        axes.set_yticks(np.arange(len(rows)) + 0.5, list(map(_short, rows)))
-        axes.set(title=f"{title}: row − {subtracted}", ylim=(len(rows), 0), frame_on=False)
+        axes.set_yticks(np.arange(len(rows)) + 0.5, list(map(_wrapped, rows)))
+        axes.set_title(_wrapped(f"{title}: row − {subtracted}"))
+        axes.set(ylim=(len(rows), 0), frame_on=False)
         axes.tick_params(length=0)
     figure.colorbar(mesh, ax=all_axes, label="Points", aspect=6 + 3 * len(rows))
     return figure
@@ -146,10 +150,20 @@ def _colour(name: str, order: Sequence[str]) -> tuple[float, float, float, float
 
 def _legend(figure: Figure, handles: Mapping[str, Any]) -> None:
     # The space keeps matplotlib from hiding a name that starts with an underscore.
-    labels = [f" {_short(name)}" for name in handles]
+    labels = [textwrap.indent(_wrapped(name), " ") for name in handles]
     figure.legend(list(handles.values()), labels, loc="outside right center", handletextpad=0.3)
 
 
-def _short(name: str) -> str:
-    half = _LONGEST_LABEL // 2
-    return name if len(name) <= _LONGEST_LABEL else f"{name[:half]}…{name[-half:]}"
+def _wrapped(name: str) -> str:
+    """Whole, because names may differ anywhere. A Chinese character is twice as wide."""
+    width = _LABEL_WIDTH if name.isascii() else _LABEL_WIDTH * 2 // 3
+    return "\n".join(textwrap.wrap(name, width))
+
+
+def _lines(names: Iterable[str]) -> list[int]:
+    return [_wrapped(name).count("\n") + 1 for name in names]
+
+
+def _size(width: float, height: float, legend: Iterable[str]) -> tuple[float, float]:
+    """In inches, with room for the legend beside the panels."""
+    return width + 2.4, max(height, sum(0.1 + 0.16 * lines for lines in _lines(legend)))

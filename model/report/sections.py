@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -11,6 +12,7 @@ from model.report import figures
 from model.report.figures import Score
 from model.report.systems import Comparison, System, steps
 from model.report.tallies import SeedMean
+from model.training.loop import best_epoch
 
 _METRICS = {
     "accuracy": "Accuracy",
@@ -75,7 +77,7 @@ class Section:
         baseline, (main, label) = self._comparison.baseline, next(iter(self._metrics.items()))
         header = ["System", *self._metrics.values(), f"{label} by seed"]
         header += [f"{label} over {baseline.name}"] if baseline else []
-        header += ["Trained parameters", "Epochs", "Training, questions/s", "Latency, ms"]
+        header += ["Trained parameters", "Best epoch", "Training, questions/s", "Latency, ms"]
         rows = []
         for system in sorted(self._systems, key=self._comparison.score, reverse=True):
             tally, runs = system.tally, system.runs
@@ -88,12 +90,14 @@ class Section:
             speeds = [line["questions_per_second"] for run in runs for line in run.history]
             row += [
                 f"{runs[0].assessment.parameters:,}",
-                ", ".join(dict.fromkeys(str(len(run.history)) for run in runs)) if speeds else "–",
+                ", ".join(_counted_epoch(run.history) for run in runs) if speeds else "–",
                 f"{statistics.harmonic_mean(speeds):.1f}" if speeds else "–",
                 f"{statistics.median(run.assessment.latency_ms for run in runs):.1f}",
             ]
             rows.append(row)
-        return Table("Every system, best first.", header, rows)
+        return Table(
+            "Every system, best first. Each seed is scored at its best epoch.", header, rows
+        )
 
     def _curves(self) -> Iterator[Plot]:
         histories = {
@@ -175,6 +179,10 @@ class Section:
     def _label(self, group: str, part: Mapping[System, SeedMean]) -> str:
         names = _GROUPS.get(group, (group,))[: 2 if self._chinese else 1]
         return "\n".join([*names, f"n = {part[self._systems[0]].count:,}"])
+
+
+def _counted_epoch(history: list[dict[str, Any]]) -> str:
+    return f"{best_epoch(history)['epoch']} of {len(history)}" if history else "–"
 
 
 def _score(tally: Tally, key: str) -> Score:

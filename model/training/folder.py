@@ -10,9 +10,9 @@ from dureader.errors import InputError
 from dureader.extractors.saved import CHOICES, SAVED_EPOCH
 from dureader.storage import OutputFile, check_replaceable, settled
 from preprocess.config import Config
-from preprocess.folder import CHECKPOINT, LABELS, REPORT, check_labels_replaceable
+from preprocess.folder import CHECKPOINT, CONFIG, LABELS, REPORT, check_labels_replaceable
 
-CONFIG, METRICS, LOG, LOCK = "config.yaml", "metrics.jsonl", "train.log", ".lock"
+METRICS, LOG, LOCK = "metrics.jsonl", "train.log", ".lock"
 _MODELS = ("best", "last")
 _EPOCHS = OutputFile("a run's metrics", lambda line: "questions_per_second" in json.loads(line))
 

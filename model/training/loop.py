@@ -171,5 +171,5 @@ def summary(metrics: dict[str, Any]) -> str:
     scores = [f"{label} {metrics[name]:.2f}" for name, label in _SCORES.items() if name in metrics]
     return (
         f"{line}, dev loss {metrics['dev_loss']:.3f}, {', '.join(scores)} "
-        f"({metrics['count']} dev questions)"
+        f"({metrics['count']} dev questions{', plain scorer' * ('rouge_l' in metrics)})"
     )

@@ -22,7 +22,7 @@ from model.training.loop import Task, Trainer
 from model.training.parallel import Group, join, launched, local_group
 from model.training.start import inherit
 from preprocess.config import Config, load_config
-from preprocess.folder import CHECKPOINT
+from preprocess.folder import CHECKPOINT, with_word_classes
 
 # What may differ when a run is resumed. The data may have moved; its content is checked later.
 _FREE_SETTINGS = {
@@ -42,7 +42,7 @@ def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any
             f"Paddle {paddle.__version__} computes wrong gradients for these networks. "
             "Install Paddle 3; docs/scaling.md has the GPU build."
         )
-    config = resolved(config)
+    config = with_word_classes(resolved(config), out)
     gpu = _wants_gpu(config)
     group = join(gpu) if launched() else None
     if group and group.rank > 0:

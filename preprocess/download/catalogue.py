@@ -33,9 +33,10 @@ def _full_dureader(name: str, kind: str, md5: str) -> DataSet:
     archive = f"dureader_{kind}.zip"
     return DataSet(
         name,
-        "DuReader 2.0 is Baidu's (He et al. 2018). It comes under an agreement that allows "
-        "non-commercial research only and forbids passing the data on. Use it only if you accept "
-        "those terms; see github.com/baidu/DuReader.",
+        "DuReader 2.0 is Baidu's (He et al. 2018). Its repository, github.com/baidu/DuReader, "
+        "states only Apache-2.0, but the archive comes with an agreement of its own, which allows "
+        "non-commercial research only and forbids passing the data on. Read it, and use the data "
+        "only if you accept it.",
         (Remote(f"{_BAIDU}/{archive}", archive, md5, "md5", max_bytes=16 * 10**9, root=kind),),
     )
 

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from dureader.console import Command, notice
+from dureader.errors import InputError
 from dureader.records import VERDICTS
 from dureader.scoring import Scorer, evaluate, read_predictions, read_references
 from dureader.scoring.scorer import SCORERS
@@ -61,6 +62,15 @@ def command(
     """
     scorer = Scorer(scorer_name, re.sub("[_-]", "", task.lower()), alpha, beta)
     predicted, wanted = read_predictions(predictions), read_references(*references)
+    names = ", ".join(map(str, references))
+    forms = [{one.form for one in side.values()} for side in (predicted, wanted)]
+    if forms == [{"data"}, {"submission"}]:
+        raise InputError(
+            f"{predictions} is a data file and {names} holds predictions. "
+            "Give the predictions first, then the references."
+        )
+    if "data" in forms[0] and "data" not in forms[1]:
+        notice(f"{predictions} has documents and {names} has none. Are they the wrong way round?")
     _warn(
         "Questions without a prediction, scored as unanswered",
         [key for key in wanted if key not in predicted and wanted[key].answers],
@@ -79,7 +89,8 @@ def command(
             [key for key in predicted if set(predicted[key].labels) - {"", *VERDICTS}],
         )
     report = evaluate(predicted, wanted, scorer)
-    click.echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(_table(report)))
+    table = _table(report, f"{predictions} against {names}")
+    click.echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(table))
 
 
 def _warn(what: str, ids: Sequence[str]) -> None:
@@ -87,13 +98,13 @@ def _warn(what: str, ids: Sequence[str]) -> None:
         notice(f"{what}: {len(ids)} ({', '.join(ids[:3])}{', ...' if ids[3:] else ''})")
 
 
-def _table(report: Mapping[str, Any]) -> Iterator[str]:
+def _table(report: Mapping[str, Any], files: str) -> Iterator[str]:
     settings = [
         f"{name} {report[name]}" for name in ("scorer", "task", "alpha", "beta") if name in report
     ]
     if "em" in report:
         settings.append("EM and F1 as in CMRC 2018")
-    yield f"{', '.join(settings)}; 95% bootstrap intervals in brackets"
+    yield f"{', '.join(settings)}; {files}; 95% bootstrap intervals in brackets"
 
     parts = {"all": report}
     for field in ("source", "type", "label"):

@@ -1,13 +1,14 @@
 """`dureader predict`."""
 
 import sys
+from collections import Counter
 from contextlib import nullcontext
 from pathlib import Path
 
 import click
 from tqdm import tqdm
 
-from dureader.console import Command
+from dureader.console import Command, notice
 from dureader.data.predictions import PREDICTIONS, best_text, predict, prediction_line
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
@@ -30,8 +31,15 @@ def command(file: Path, output: Path | None, model: Path | None, precision: str)
     total = sum(1 for _ in read_questions(file)) if file.is_file() else None
     if total == 0:
         raise InputError(f"{file}: no questions")
+    ids: Counter[str] = Counter()
     with PREDICTIONS.writing(output, [file]) if output else nullcontext(sys.stdout) as stream:
         answered = predict(Reader.load(model, precision=precision), read_questions(file))
         for question, result in tqdm(answered, total=total, unit="question", disable=None):
+            ids[str(question.id)] += 1
             text = best_text(question, result)
             stream.write(prediction_line(question, text, result.yesno, result.entity_answers))
+    if shared := [key for key, count in ids.items() if count > 1]:
+        notice(
+            f"Several questions have the id {shared[0]}, so these predictions cannot be scored. "
+            "Give each a 'question_id' of its own."
+        )

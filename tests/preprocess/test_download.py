@@ -240,6 +240,7 @@ def test_the_command_shows_the_terms_and_prints_the_folder(site, tmp_path, monke
     monkeypatch.chdir(tmp_path)
     result = CliRunner().invoke(download_command.command, ["DuReader"])
     assert "non-commercial research" in result.stderr
+    assert "only Apache-2.0, but the archive comes with an agreement" in result.stderr
     assert contents(tmp_path / result.stdout.strip()) == {"train.json": BODY}
     assert (tmp_path / "data/dureader/download.json").is_file()
 

@@ -142,8 +142,26 @@ def test_a_missing_squad_field_is_named_with_its_place(read):
         read(json.dumps(squad({"id": "A"})))
 
 
-def test_predictions_take_chinese_punctuation_except_inside_latin_text():
-    assert (
-        punctuated("是的,8:30开,共1,000元;见http://a.cn?")
-        == "是的，8:30开，共1,000元；见http://a.cn？"
-    )
+@pytest.mark.parametrize(
+    ("text", "submitted"),
+    [
+        ("是的,8:30开,共1,000元;见下!!", "是的，8:30开，共1,000元；见下！！"),
+        ("选A,或B(可选);按Ctrl+C, 用f(x),好", "选A，或B(可选)；按Ctrl+C， 用f(x)，好"),
+        *((code, code) for code in ("a+(b)?", "正则a+(b)?表示", "运行 exit();", "a ? b : c")),
+    ],
+)
+def test_predictions_take_chinese_punctuation_only_beside_chinese(text, submitted):
+    assert punctuated(text) == submitted
+
+
+def test_records_without_ids_are_numbered_through_a_whole_archive(tmp_path):
+    line = '{"question": "谁", "documents": []}\n'
+    with zipfile.ZipFile(tmp_path / "q.zip", "w") as archive:
+        archive.writestr("a.json", line * 2)
+        archive.writestr("b.json", f"[{line}]")
+    assert [question.id for question in read_questions(tmp_path / "q.zip")] == [1, 2, 3]
+
+
+def test_a_file_that_ends_inside_a_character_is_called_cut_short(read):
+    with pytest.raises(InputError, match="line 2: the file is cut short"):
+        read(f'{FIRST}\n{{"question": "谁'.encode()[:-1])

@@ -1,6 +1,7 @@
 """Values worked by hand, and agreement with a textbook implementation."""
 
 import random
+from difflib import SequenceMatcher
 
 import pytest
 from hypothesis import given
@@ -84,3 +85,9 @@ def test_a_strange_label_stops_only_the_tasks_that_split_by_label():
     assert evaluate(references, references, Scorer("2018"))["rouge_l"] == 100
     with pytest.raises(InputError, match="question 1 has the label 'maybe'"):
         evaluate(references, references, Scorer(task="yesno"))
+
+
+@given(st.text("甲乙丙", min_size=1, max_size=40), st.text("甲乙丙", max_size=40))
+def test_f1_counts_the_longest_run_that_difflib_finds(prediction, reference):
+    shared = SequenceMatcher(None, prediction, reference, autojunk=False).find_longest_match().size
+    assert squad_f1(prediction, [reference]) == 2 * shared / len(prediction + reference)

@@ -1,3 +1,5 @@
+import tomllib
+from importlib.metadata import version
 from itertools import pairwise
 
 import pytest
@@ -5,6 +7,7 @@ from hypothesis import given
 
 from dureader.text.clean import clean, fold
 from dureader.text.segment import MAX_SENTENCE_WORDS, segment
+from tests.conftest import ROOT
 from tests.dureader.text.messy import messy_text
 
 
@@ -12,7 +15,7 @@ def plain(text):
     return "".join(fold(clean(text).text).split())
 
 
-@pytest.mark.parametrize("segmenter", ["rjieba", "jieba"])
+@pytest.mark.parametrize("segmenter", ["rjieba", "jieba", "jieba+classes"])
 @given(original=messy_text)
 def test_offsets_slice_the_original(segmenter, original):
     words = segment(original, segmenter)
@@ -47,3 +50,15 @@ def test_sentences_end_at_stops_and_paragraphs_but_not_inside_numbers():
 def test_text_without_stops_is_still_cut_into_sentences():
     bounds = segment("苹果 " * 500).sentence_bounds
     assert max(b - a for a, b in pairwise(bounds)) == MAX_SENTENCE_WORDS
+
+
+def test_jieba_cuts_the_same_with_word_classes():
+    plain, classed = (segment("杭研大厦在北京", name) for name in ("jieba", "jieba+classes"))
+    assert (classed.words, classed.tags[-2:]) == (plain.words, ["p", "ns"])
+
+
+def test_only_one_version_of_each_segmenter_can_be_installed():
+    required = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"][
+        "dependencies"
+    ]
+    assert {f"{name}=={version(name)}" for name in ("jieba", "rjieba")} <= set(required)

@@ -1,14 +1,19 @@
 import shutil
+import sys
 
 import onnx
+import paddle
 import pytest
 from click.testing import CliRunner
 
 from dureader import InputError, Reader
 from dureader.data.questions import read_questions
+from dureader.extractors.saved import FAST
 from model.export import convert, repair
+from model.networks.base import SpanNetwork
 from preprocess.sources import SAMPLE
 from serve.cli import main
+from serve.commands import export as export_command
 
 
 def test_an_export_gives_paddles_logits_on_real_text(tiny_run, tiny_export):
@@ -61,3 +66,31 @@ def test_the_command_overwrites_no_other_folder(tiny_run, tiny_export, tmp_path)
         assert done.exit_code == 1
         assert cause in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_the_check_runs_on_the_cpu_whatever_paddles_default_is(tiny_export, monkeypatch):
+    devices, run = ["gpu:0"], SpanNetwork.run
+    monkeypatch.setattr(paddle, "get_device", lambda: devices[-1])
+    monkeypatch.setattr(paddle, "set_device", devices.append)
+    used = []
+    monkeypatch.setattr(SpanNetwork, "run", lambda *given: used.append(devices[-1]) or run(*given))
+    convert.verify(tiny_export)
+    assert (used, devices[-1]) == (["cpu"], "gpu:0")
+
+
+def test_without_paddle2onnx_for_this_python_the_message_says_so(tiny_run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "paddle2onnx", None)
+    monkeypatch.setattr(export_command, "LAST_PYTHON", (3, 10))
+    done = CliRunner().invoke(main, ["export", str(tiny_run)])
+    assert (done.exit_code, "Export under Python 3.10" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "name", ["model.json", "vocabulary.json", "model.onnx", "ranker.safetensors"]
+)
+def test_a_model_that_lacks_a_file_is_an_input_error(name, tmp_path):
+    for file in FAST.iterdir():
+        if file.name != name:
+            (tmp_path / file.name).symlink_to(file)
+    with pytest.raises(InputError):
+        Reader.load(tmp_path)

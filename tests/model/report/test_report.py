@@ -114,3 +114,18 @@ def test_what_is_no_finished_run_is_explained(measured, tmp_path):
     shutil.copy(measured / "config.yaml", tmp_path)
     with pytest.raises(InputError, match="has not finished an epoch"):
         compare_runs([tmp_path])
+
+
+def test_long_names_stay_apart_and_the_epoch_that_counted_is_given(measured, tmp_path):
+    names = [f"hierarchical_reader_{size}_dropout_02_glove_v1" for size in (64, 96)]
+    runs = [variant(measured, tmp_path / name, hidden_size=i + 1) for i, name in enumerate(names)]
+    [comparison] = compare_runs(runs)
+    with figures.style(None), warnings.catch_warnings(action="error", category=UserWarning):
+        overview, *blocks = Section(comparison, chinese=False).blocks()
+        loss, pairs = blocks[0].figure, blocks[-1].figure
+        for figure in (loss, pairs):
+            figure.draw_without_rendering()
+            assert figure.axes[0].get_position().width * figure.get_figwidth() > 1
+    assert ["".join(text.get_text().split()) for text in loss.legends[0].texts] == names
+    best = best_epoch(comparison.systems[0].runs[0].history)["epoch"]
+    assert overview.rows[0][overview.header.index("Best epoch")] == f"{best} of 2"

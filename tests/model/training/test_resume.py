@@ -96,3 +96,19 @@ def test_a_copy_of_a_runs_config_is_the_users(tiny_run, tmp_path):
     prepare(tiny_config(), tmp_path)
     with pytest.raises(InputError, match=r"config\.yaml is in the way"):
         train(tiny_config("train.epochs=1"), tmp_path)
+
+
+@pytest.mark.parametrize("begun_without", [False, True])
+def test_jieba_gives_word_classes_to_every_run_but_one_begun_without(
+    tmp_path, monkeypatch, begun_without
+):
+    settings = ["reading.segmenter=jieba", "reading.features=[word_class]", "train.epochs=1"]
+    config = tiny_config(*settings, f"data.train={SAMPLE / 'devset' / 'zhidao.dev.json'}")
+    with monkeypatch.context() as patch:
+        if begun_without:
+            patch.setattr("model.training.run.with_word_classes", lambda config, out: config)
+        train(config, tmp_path)
+    train(config, tmp_path, resume=True)
+    [features] = tmp_path.glob("cache/*/train/features.bin")
+    assert any(features.read_bytes()) != begun_without
+    assert Reader.load(tmp_path).answer("谁", ["我"]).answers

@@ -40,7 +40,9 @@ def test_the_command_repeats_a_seeded_run_and_calls_the_sample_a_sample(
     monkeypatch.chdir(tmp_path)
     done = run("train", "--config=configs/dureader.yaml", *(f"--set={value}" for value in TINY))
     assert done.exit_code == 0, done.output
-    assert all(word in done.stdout for word in ("ROUGE-L", "BLEU-4", "model-written"))
+    assert all(
+        word in done.stdout for word in ("ROUGE-L", "BLEU-4", "plain scorer", "model-written")
+    )
     out = tmp_path / "runs" / "dureader"
     assert largest_difference(weights(out), weights(tiny_run)) == 0
     assert learning_curve(out) == learning_curve(tiny_run)

@@ -83,7 +83,7 @@ def test_several_files_score_as_one_and_as_in_training():
 def test_the_table_has_a_row_for_each_part():
     result = run("pred.json", "search.dev.json", "zhidao.dev.json")
     rows = [" ".join(row.split()) for row in result.stdout.splitlines()]
-    assert rows[0].startswith("scorer plain, task main")
+    assert rows[0].startswith("scorer plain, task main; pred.json against search.dev.json, zhidao")
     assert rows[5].startswith("type DESCRIPTION 1 85.71 [85.7, 85.7]")
     assert (len(rows), result.stderr) == (8, "")
 
@@ -176,6 +176,8 @@ def test_the_demo_is_scored_as_published(shared):
         (SEARCH, "pred.json bad --alpha 2", "gives no bonus"),
         (SEARCH, "pred.json bad --scorer 2018 --beta nan", "finite numbers"),
         ("\n", "bad squad.json", "bad holds no predictions"),
+        ([{"answers": ["长" * 50_001]}], "bad squad.json", "line 1: an answer has 50,001 char"),
+        ([{"answers": ["长" * 50_001]}], "pred.json bad", "over the limit of 50,000"),
         (SEARCH, "absent bad", "absent: no such file"),
     ],
 )
@@ -184,3 +186,19 @@ def test_a_mistake_gets_one_message(write, content, arguments, message):
     result = run(*arguments.split())
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr.splitlines()[-1]
+
+
+def test_arguments_the_wrong_way_round_are_noticed(write):
+    write("data.json", [record | {"question": "怎么", "documents": []} for record in SEARCH])
+    write("made.json", [SEARCH[1] | {"entity_answers": [[]]}])
+    for data in ("data.json", "squad.json"):
+        result = run(data, "made.json")
+        assert (result.exit_code, "Give the predictions first" in result.stderr) == (1, True)
+    assert "wrong way round" in run("data.json", "pred.json").stderr
+    assert report("data.json", "data.json")["rouge_l"] == 100
+
+
+def test_no_opinion_is_a_label_as_in_baidus_scorer(write):
+    reference = SEARCH[1] | {"answers": ["可以", "不清楚"], "yesno_answers": ["Yes", "No_Opinion"]}
+    found = report("pred.json", write("ref.json", [reference]), "--task", "yesno")
+    assert (found["rouge_l"], counts(found["by_label"])) == (50, {"Yes": 1, "No_Opinion": 1})

@@ -66,3 +66,9 @@ def test_an_empty_file_is_refused(predict):
 def test_the_input_is_not_overwritten(predict, tmp_path):
     assert "is the input file" in predict(GOOD, "-o", tmp_path / "in.json").stderr
     assert (tmp_path / "in.json").read_text(encoding="utf-8") == GOOD
+
+
+def test_an_id_that_two_questions_share_is_pointed_out(predict):
+    unnamed = GOOD.replace('"question_id": "b", ', "")
+    assert "have the id 2" in predict(GOOD.replace('"b"', "2") + unnamed).stderr
+    assert predict(GOOD + unnamed).stderr == ""
