@@ -5,9 +5,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
-import opencc
 
 # Only the tags of pasted pages are markup. Any other <word> is content, as in a page about code.
 BLOCK_TAGS = (
@@ -95,16 +95,17 @@ def _replace(match: re.Match[str]) -> str:
 
 
 @cache
-def _simplifier() -> opencc.OpenCC:
-    return opencc.OpenCC("t2s")
+def _simplified() -> dict[str, str]:
+    """A table of our own, because OpenCC's changes from one release to the next."""
+    lines = Path(__file__).with_name("simplified.txt").read_text(encoding="utf-8").splitlines()
+    return {pair[0]: pair[1] for line in lines if line[0] != "#" for pair in line.split()}
 
 
 class _FoldTable(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = "\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code)
         folded = unicodedata.normalize("NFKC", character.translate(RADICALS)).lower()
-        if len(folded) == 1 and ord(folded) >= 0x3400:
-            folded = _simplifier().convert(folded)
+        folded = _simplified().get(folded, folded)
         self[code] = folded if len(folded) == 1 else character
         return self[code]
 

@@ -124,7 +124,7 @@ def heat_maps(
         labels = [_wrapped(column) for column in columns] if slanted else columns
         axes.set_xticks(np.arange(len(columns)) + 0.5, labels, **slant)
         axes.set_yticks(np.arange(len(rows)) + 0.5, list(map(_wrapped, rows)))
-        axes.set_title(_wrapped(f"{title}: row − {subtracted}"))
+        axes.set_title(f"{title}: row −\n{_wrapped(subtracted)}")
         axes.set(ylim=(len(rows), 0), frame_on=False)
         axes.tick_params(length=0)
     figure.colorbar(mesh, ax=all_axes, label="Points", aspect=6 + 3 * len(rows))

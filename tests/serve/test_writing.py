@@ -26,6 +26,7 @@ COMMANDS = {
     "report": ("report {inputs}/lead --out {out}", ""),
     "experiment": ("experiment {inputs}/set.yaml --data={inputs} --out {out}", ""),
     "download": ("download drcd --out {out}", ""),
+    "index": ("index {inputs}/text.txt --out {out}", "--retriever=tfidf"),
     "predict": ("predict {inputs}/dev.json --model=lead -o {out}/file", ""),
     "supervise": ("supervise {inputs}/dev.json --index={inputs}/index -o {out}/file", ""),
     "cloze": ("cloze {inputs}/text.txt --nouns -o {out}/file", "--seed=1"),

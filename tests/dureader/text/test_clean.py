@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 from hypothesis import given
 
@@ -37,3 +39,8 @@ def test_each_cleaned_character_comes_from_its_slice(original):
     assert cleaned.starts.tolist() == sorted(cleaned.starts)
     for character, start, end in zip(cleaned.text, cleaned.starts, cleaned.ends, strict=True):
         assert character in clean(original[start:end]).text
+
+
+def test_chinese_characters_fold_as_they_did_for_the_models_that_are_saved():
+    folded = fold("".join(map(chr, range(0x3400, 0xA000))))
+    assert hashlib.sha256(folded.encode()).hexdigest()[:16] == "bd24fe84cd9adec6"
