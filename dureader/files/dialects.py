@@ -11,7 +11,11 @@ _ONLY_A_MARK = re.compile(
     re.IGNORECASE,
 )
 _ALERT = re.compile(r"^((?:\s*+>)++\s*+)\[![a-zA-Z]+\][+-]?")
-_ANCHOR = re.compile(r"(?<!`)\{(?::\s?[#.]|\s?#|\s?\.(?=[a-z]))[^{}`\n]{1,200}\}(?=[\s#]*+$)")
+_ANCHOR = re.compile(r"(?<![`{])\{(?:\s?#|\s?\.(?=[a-z]))[^{}`]{1,200}\}(?=[\s#]*+$)")
+_LOOKS = re.compile(r"(?:(?<=[)\]*\s])|^)\{:\s?[\w#.][^{}`]{1,200}\}(?!`)")
+_TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\s#][^#]*+$)")
+_TERM = re.compile(r"^(\s*+):(?= {1,3}\S)")
+"""Opens a term's definition, which reads like a list's item."""
 _DEFINITION = re.compile(r"\[\^([\w-]{1,40})\]:|\[([^\]]{1,40})\]:(?=\s*+[^\x00-\x7f][^./#]*+$)")
 """A footnote or a line of Chinese, which CommonMark would take for a link's address and hide."""
 
@@ -46,6 +50,14 @@ def plain_markdown(markdown: str) -> str:
             elif note := _DEFINITION.match(words):
                 line = f"\n{margin}\\[{note[1] or note[2]}\\] {words[note.end() :]}"
             else:
-                line = _ANCHOR.sub("", _ALERT.sub(r"\1", line))
+                line = _without_marks(line)
         lines.append(line)
     return "\n".join(lines)
+
+
+def _without_marks(line: str) -> str:
+    if "{" in line:
+        line = _LOOKS.sub("", _ANCHOR.sub("", line))
+    if line.lstrip()[:1] in (">", "#", ":"):
+        line = _TERM.sub(r"\1-", _TIGHT_HEADING.sub(r"\1 ", _ALERT.sub(r"\1", line)))
+    return line

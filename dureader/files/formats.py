@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from dureader.documents import Document
 from dureader.errors import InputError
+from dureader.files.delimited import read_delimited
 from dureader.files.limits import Limits
 from dureader.files.outline import outlined
 from dureader.files.records import read_records
@@ -19,11 +20,18 @@ _FORMATS = {
     ".htm": "html",
     ".docx": "word",
     ".pdf": "pdf",
+    ".csv": "commas",
+    ".tsv": "tabs",
+    ".xlsx": "excel",
+    ".xls": "excel",
+    ".pptx": "slides",
     ".jsonl": "records",
     ".ndjson": "records",
     ".json": "records",
 }
 SUFFIXES = tuple(_FORMATS)
+# Any bytes pass for a Western encoding, so one would win where Chinese starts late in a file.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5")
 
 
 class NoText(InputError):
@@ -61,9 +69,7 @@ def check_file(name: str, size: int, limits: Limits) -> None:
     suffix = PurePath(name).suffix.lower()
     try:
         if suffix not in _FORMATS:
-            raise InputError(
-                f"unknown file type '{suffix}'. Use .txt, .md, .html, .docx, .pdf or .jsonl."
-            )
+            raise InputError(f"unknown file type '{suffix}'. Use one of {', '.join(SUFFIXES)}.")
         limits.check_size(size)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
@@ -87,7 +93,17 @@ def _read(kind: str, data: bytes, encoding: str | None, limits: Limits) -> Docum
         from dureader.files.word import read_word
 
         return read_word(data, limits)
+    if kind == "excel":
+        from dureader.files.excel import read_excel
+
+        return read_excel(data, limits)
+    if kind == "slides":
+        from dureader.files.slides import read_slides
+
+        return read_slides(data, limits)
     text = _decode(data, encoding)
+    if kind in ("commas", "tabs"):
+        return read_delimited(text, limits, "," if kind == "commas" else "\t")
     if kind == "html":
         from dureader.files.html import read_html
 
@@ -103,10 +119,12 @@ def _decode(data: bytes, encoding: str | None) -> str:
     import chardet
 
     if encoding is None:
-        encoding = chardet.detect(data, max_bytes=len(data), no_match_encoding=None)["encoding"]
-    advice = "Save it as UTF-8, or name its encoding, as in --encoding gb18030."
+        encoding = chardet.detect(
+            data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding=None
+        )["encoding"]
+    advice = "Save it as UTF-8, or name its encoding, as in --encoding shift_jis."
     if encoding is None:
-        raise InputError(f"not text in any known encoding. {advice}")
+        raise InputError(f"not text in UTF-8, UTF-16, GBK or Big5. {advice}")
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except UnicodeError as error:

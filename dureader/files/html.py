@@ -9,10 +9,10 @@ from lxml import etree
 from dureader.documents import Document, Kind
 from dureader.errors import InputError
 from dureader.files.builder import BOLD, Builder
-from dureader.files.html_parts import List, Part, Table, Text
+from dureader.files.html_parts import Link, List, Part, Table, Text, without_menus
 from dureader.files.limits import Limits
 from dureader.files.lines import joint
-from dureader.files.scripts import Place, Run, on_one_line
+from dureader.files.scripts import Place, Run, fraction, on_one_line
 
 VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source"}
 VOID |= {"keygen", "param", "track", "wbr"}
@@ -24,7 +24,15 @@ _BLOCK = re.compile(
     "|footer|form|h[1-6r]|header|legend|li|main|menu|[ou]l|p|pre|section|summary|t[dhr]|table|thead"
 )
 _BOLD = {"b", "strong", "dt", "summary"}
-_STRUCK = {"s", "del", "strike"}
+# An old price must not run into the new one.
+_AROUND = dict.fromkeys(("s", "del", "strike"), ("~~", "~~")) | {"msqrt": ("√(", ")")}
+_FORMULAS: dict[str, tuple[Place, ...]] = {
+    "mfrac": (),
+    "msup": (Place.ABOVE,),
+    "msub": (Place.BELOW,),
+    "msubsup": (Place.BELOW, Place.ABOVE),
+}
+"""The places of the parts after the first."""
 _PLACES = {"sup": Place.ABOVE, "sub": Place.BELOW}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _NAVIGATION = {"navigation", "doc-toc", "toc", "table-of-contents", "breadcrumb", "breadcrumbs"}
@@ -32,10 +40,12 @@ _NAVIGATION |= {"navheader", "navfooter", "navbar", "headerlink", "linenos", "mw
 _WHITESPACE = re.compile(r"[ \t\n\r\f]+")
 # For each stray end tag, libxml2 looks through all the open elements.
 _ANY_DEPTH, _DEPTH_BUDGET = 256, 100_000_000
+_CHOICE = "hidden span"
 _CHUNK = 1 << 16
 
 
-def read_html(html: str, limits: Limits) -> Document:
+def read_html(html: str, limits: Limits, menus: bool = True) -> Document:
+    """`menus` says that a site may have put its own around what the author wrote."""
     limits.check_text(blocks=html.count("<") // 8)
     page = _Page(limits, max(_ANY_DEPTH, _DEPTH_BUDGET // (html.count("<") + 1)))
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
@@ -46,7 +56,7 @@ def read_html(html: str, limits: Limits) -> Document:
     for problem in parser.feed_error_log.filter_from_fatals():
         raise InputError(f"the HTML cannot be read past line {problem.line}: {problem.message}")
     builder = Builder(limits)
-    for part in page.parts:
+    for part in without_menus(page.parts) if menus else page.parts:
         if isinstance(part, Text):
             builder.add(part.kind, part.text, part.level)
         else:
@@ -84,13 +94,24 @@ class _Context:
     level: int = 0
     place: Place = Place.LINE
     bold: bool = False
-    jumps: bool = False
-    """In a link to a place on the same page."""
+    link: Link = Link.NONE
     items: List | None = None
     table: Table | None = None
+    tag: str = ""
+    runs: int = 0
+    """How many runs of text were waiting when it opened."""
+    starts: list[int] = field(default_factory=list)
+    """In a formula, the same for each element directly inside it."""
 
-    def copy(self) -> "_Context":
-        return _Context(*(getattr(self, name) for name in self.__slots__))
+    def inside(self, tag: str, runs: int) -> "_Context":
+        place = _PLACES.get(tag, self.place)
+        if self.tag in _FORMULAS:
+            place = dict(enumerate(_FORMULAS[self.tag], 1)).get(len(self.starts), place)
+            self.starts.append(runs)
+        looks = place, self.bold or tag in _BOLD, self.link
+        return _Context(
+            self.parts, self.kind, self.level, *looks, self.items, self.table, tag, runs
+        )
 
 
 class _Page:
@@ -103,9 +124,10 @@ class _Page:
         self._limits, self._depth = limits, depth
         self._characters = self._blocks = 0
         self._runs: list[Run] = []
-        self._bold = self._jumps = True  # Whether all the waiting text is.
+        self._bold, self._link = True, Link.PAGE  # True of all the waiting text.
         self._number: str | None = None  # An item's number, which waits for the item's text.
         self._unseen: list[str] = []
+        self._choices: list[list[str]] = []  # The text of hidden spans that follow each other.
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) + len(self._unseen) > self._depth:
@@ -113,21 +135,23 @@ class _Page:
         outer = self._open[-1]
         # libxml2 takes some void elements to hold all that follows them.
         if self._unseen or tag == "title" or (tag not in VOID and _is_unseen(tag, attributes)):
+            if not self._unseen and tag == "span" and "hidden" in attributes:
+                self._choices.append([])
+                tag = _CHOICE
             self._unseen.append(tag)
             return
+        self._choices = []
         if tag == "br" and outer.kind in (Kind.HEADING, Kind.CODE):
             self.data("\n" if outer.kind == Kind.CODE else " ")
         elif tag == "br" or (_BLOCK.fullmatch(tag) and outer.kind != Kind.CODE):
             self._flush()
-        elif tag in _STRUCK:  # An old price must not run into the new one.
-            self.data("~~")
-        inner = outer.copy()
+        elif tag in _AROUND:
+            self.data(_AROUND[tag][0])
+        inner = outer.inside(tag, len(self._runs))
         self._open.append(inner)
-        inner.bold |= tag in _BOLD
-        inner.place = _PLACES.get(tag, inner.place)
         if tag == "a":
-            inner.jumps = attributes.get("href", "").startswith("#")
-        if inner.jumps and inner.place is Place.ABOVE:
+            inner.link = Link.to(attributes.get("href", ""))
+        if inner.link == Link.PAGE and inner.place is Place.ABOVE:
             inner.place = Place.NOTE
         if outer.kind != Kind.CODE:
             self._start_block(tag, attributes, inner)
@@ -160,8 +184,16 @@ class _Page:
             self._unseen.pop()
             return
         inner, outer = self._open[-1], self._open[-2]
-        if tag in _STRUCK:
-            self.data("~~")
+        choices, self._choices = self._choices, []
+        if tag == "span" and len(choices) > 1 and len(self._runs) == inner.runs:
+            # A script shows one, such as the key for the reader's system. The last is the default.
+            self.data("".join(choices[-1]))
+        if tag in _AROUND:
+            self.data(_AROUND[tag][1])
+        elif tag == "mfrac" and len(inner.starts) == 2:
+            top, foot = inner.starts
+            halves = self._runs[top:foot], self._runs[foot:]
+            self._runs[top:] = [fraction(*map(on_one_line, halves))]
         elif outer.kind != Kind.CODE:
             if _BLOCK.fullmatch(tag):
                 self._flush()
@@ -181,12 +213,14 @@ class _Page:
         if self._unseen:
             if self._unseen == ["title"]:
                 self.title.append(text)
+            elif self._unseen[0] == _CHOICE and UNSEEN.isdisjoint(self._unseen[-1:]):
+                self._choices[-1].append(text)
             return
         context = self._open[-1]
         if not text.isspace():
             self._count(characters=len(text.strip()))
             self._bold &= context.bold or text in ("：", ":")
-            self._jumps &= context.jumps
+            self._link = min(self._link, context.link)
         self._runs.append((text, context.place))
 
     def close(self) -> None:
@@ -212,7 +246,7 @@ class _Page:
                 context.parts.append(Text(Kind.ITEM, self._number.strip(), 1))
             elif self._number:
                 text = self._number + text
-            context.parts.append(Text(kind, text, level, self._jumps))
+            context.parts.append(Text(kind, text, level, self._link))
             self._number = None
             self._count(blocks=1)
-        self._runs, self._bold, self._jumps = [], True, True
+        self._runs, self._bold, self._link = [], True, Link.PAGE

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from dureader.files.grid import Grid, count
 from dureader.files.numerals import spell
 
 _LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*([a-z-]+)")
+_ELSEWHERE = re.compile(r"(?!javascript)[a-z]+:|//", re.IGNORECASE)
+_SHORTEST_MENU = 3
 _STYLES = {
     **dict.fromkeys(("a", "lower-alpha", "lower-latin"), "a"),
     **dict.fromkeys(("A", "upper-alpha", "upper-latin"), "A"),
@@ -21,12 +24,25 @@ _STYLES = {
 }
 
 
+class Link(IntEnum):
+    NONE = 0
+    """Not a link, or one to another site, whose name may well be an answer."""
+    SITE = 1
+    PAGE = 2
+
+    @classmethod
+    def to(cls, address: str) -> "Link":
+        if address.startswith("#"):
+            return cls.PAGE
+        return cls.NONE if not address or _ELSEWHERE.match(address) else cls.SITE
+
+
 class Text(NamedTuple):
     kind: Kind
     text: str
     level: int = 0
-    jumps: bool = False
-    """All of it links to places on the same page."""
+    link: Link = Link.NONE
+    """The least that can be said of all its words."""
 
 
 Part = Text | list[Cell]
@@ -55,7 +71,7 @@ class List:
 
     def drop_if_contents(self) -> None:
         own = self._parts[self._first :]
-        if len(own) > 1 and all(isinstance(part, Text) and part.jumps for part in own):
+        if len(own) > 1 and all(_link(part) == Link.PAGE for part in own):
             del self._parts[self._first :]
 
 
@@ -83,8 +99,9 @@ class Table:
             return is_data and (labelled or all(_is_value(parts, len(rows)) for _, parts in row))
 
         for data, group in groupby(rows, holds_data):
-            cells = [pair for row in group for pair in row]
-            if not data:
+            own = list(group)
+            cells = [pair for row in own for pair in row]
+            if not data or (len(own) == 1 and sum(bool(parts) for _, parts in cells) < 2):
                 yield from (part for _, parts in cells for part in parts)
                 continue
             top, stop = cells[0][0].row, cells[-1][0].row + 1
@@ -92,6 +109,20 @@ class Table:
                 Cell(_flat(parts), row - top, column, min(tall, stop - row), wide, label)
                 for (_, row, column, tall, wide, label), parts in cells
             ]
+
+
+def without_menus(parts: list[Part]) -> Iterator[Part]:
+    """A run of bare links is a menu, unless a colon introduces it or it is all that there is."""
+    introduced = False
+    for linked, group in groupby(parts, lambda part: _link(part) > Link.NONE):
+        run = list(group)
+        if not linked or introduced or len(run) < _SHORTEST_MENU or len(run) == len(parts):
+            yield from run
+        introduced = isinstance(run[-1], Text) and run[-1].text.endswith(("：", ":"))
+
+
+def _link(part: Part) -> Link:
+    return part.link if isinstance(part, Text) and part.kind != Kind.HEADING else Link.NONE
 
 
 def _is_value(parts: list[Part], rows: int) -> bool:

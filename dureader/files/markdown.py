@@ -21,11 +21,15 @@ from dureader.files.lines import is_wide, wraps
 from dureader.files.structure import FRONT_MATTER
 from dureader.text import clean
 
+_LONGEST_FRONT_MATTER = 20_000
 _NESTING = 100
 """Past its limit the parser drops text without a word. A list takes two levels."""
 # CommonMark sees no emphasis in **注意：**请, where a space would follow the stars in English.
 _LEFT_OVER_BOLD = re.compile(r"\*\*([^\s*][^*]{0,200}(?<!\s))\*\*")
 _NOTE_MARK = re.compile(r"\[\^([\w-]{1,40})\]")
+_KEYS = re.compile(r'(?<![\w+])\+\+((?:[a-z0-9-]+|"[^"]+")(?:\+[a-z0-9-]+){0,3})\+\+', re.ASCII)
+_HOLDS_MARKDOWN = re.compile(r"\smarkdown(?:=|>)")
+_JSON_SCALAR = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{0,8}[1-9])?")
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*+)")
 _SWALLOWING = UNSEEN | {"title", "textarea", "xmp", "plaintext"}
 """Left open, these hide the rest of the file or show it raw."""
@@ -51,10 +55,12 @@ def read_markdown(markdown: str, limits: Limits) -> Document:
     for block in blocks:
         if block.type == "html_block":
             block.content = _without_open_ends(block.content)
+            if _HOLDS_MARKDOWN.search(block.content):
+                block.content = parser.renderInline(block.content)
         elif block.children:
             _show_tags_in_prose(block.children)
             _keep_meant_breaks(block)
-    document = read_html(parser.renderer.render(blocks, parser.options, {}), limits)
+    document = read_html(parser.renderer.render(blocks, parser.options, {}), limits, menus=False)
     title = fields.get("title")
     title = str(title).strip() if isinstance(title, str | int | float) else None
     return replace(document, title=title or None, fields=fields, notes=tuple(notes))
@@ -74,15 +80,14 @@ def _fields(front_matter: str) -> dict[str, Any]:
             plain = node.style is None and _JSON_SCALAR.fullmatch(node.value)
             return json.loads(node.value) if plain else node.value
 
+    if len(front_matter) > _LONGEST_FRONT_MATTER:
+        raise InputError(f"front matter of over {_LONGEST_FRONT_MATTER:,} characters")
     try:
         fields = yaml.load(front_matter, Loader)
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         cause = getattr(error, "problem", None) or error
         raise InputError(f"front matter that is not readable YAML ({cause})") from error
     return {str(key): value for key, value in fields.items()} if isinstance(fields, dict) else {}
-
-
-_JSON_SCALAR = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{0,8}[1-9])?")
 
 
 def _parser(limits: Limits) -> MarkdownIt:
@@ -109,7 +114,7 @@ def _parser(limits: Limits) -> MarkdownIt:
 
 def _text(text: str) -> str:
     text = _LEFT_OVER_BOLD.sub(_embolden, html.escape(text, quote=False))
-    return _NOTE_MARK.sub(r"[\1]", text)
+    return _KEYS.sub(r"\1", _NOTE_MARK.sub(r"[\1]", text))
 
 
 def _embolden(match: re.Match[str]) -> str:
@@ -119,15 +124,15 @@ def _embolden(match: re.Match[str]) -> str:
 def _without_open_ends(block: str) -> str:
     """Raw HTML in which nothing that is left open can swallow the blocks after it."""
     closed = {tag[2].lower(): tag.start() for tag in _TAG.finditer(block) if tag[1]}
-    closed["!--"], last = block.rfind("-->"), block.rfind(">")
+    closed["!--"], closed["?"], last = map(block.rfind, ("-->", "?>", ">"))
 
     def escaped(tag: re.Match[str]) -> str:
         name = tag[1].lower()
-        swallows = name in _SWALLOWING or name == "!--"
+        swallows = name in _SWALLOWING or name in ("!--", "?")
         left_open = tag.start() > last or (swallows and closed.get(name, -1) < tag.start())
         return "&lt;" + tag[1] if left_open else tag[0]
 
-    return re.sub(r"<(!--|[a-zA-Z][\w-]*+)", escaped, block)
+    return re.sub(r"<(!--|\?|[a-zA-Z][\w-]*+)", escaped, block)
 
 
 def _show_tags_in_prose(tokens: Sequence[Token]) -> None:
@@ -144,7 +149,7 @@ def _show_tags_in_prose(tokens: Sequence[Token]) -> None:
         if name in _SWALLOWING:
             is_markup = name in closed and (name in dressed or name in ("rt", "rp"))
         else:
-            is_known = name in _HTML_TAGS or name in VOID
+            is_known = name in _HTML_TAGS or name in VOID or "math" in closed
             is_markup = is_known and (name in closed or name in dressed or name in VOID)
             is_markup |= name in ("p", "li")
         if not is_markup:

@@ -18,6 +18,7 @@ from dureader.files.labels import Label, Style, follows, is_question, is_title, 
 _ANSWER_MARK = re.compile(r"(?<=[\s？?。])(?:答案?|A)[:：]")
 _AFTER_NUMBER = re.compile(r"$|[\s:：、.．【\[(（*]")
 _PROSE = (Kind.HEADING, Kind.PARAGRAPH, Kind.ITEM)
+_QUANTITIES = (Style.BARE, Style.DOTTED)
 _LONGEST_LINE = 300
 
 
@@ -105,11 +106,12 @@ def _lines(document: Document) -> Iterator[_Line]:
 
 
 def _find_articles(lines: list[_Line]) -> None:
-    """第十条规定… may only cite an article, and 2.5 may be a quantity. Their neighbours tell."""
+    """第十条规定… may only cite an article, and 2.5寸 is a quantity. Their neighbours tell."""
     for style in (Style.ARTICLE, Style.DOTTED):
         numbered = [line for line in lines if line.style == style]
         for line, following in pairwise(numbered):
-            if follows(line.numbers, following.numbers):
+            counts = style == Style.ARTICLE or line.article or line.numbers[-1] == 1
+            if (counts or line.rest[:1].isspace()) and follows(line.numbers, following.numbers):
                 line.article = following.article = 1
         for line in numbered:
             sure = line.is_heading or style == Style.ARTICLE
@@ -119,15 +121,18 @@ def _find_articles(lines: list[_Line]) -> None:
 
 def _find_questions(section: list[_Line]) -> None:
     unsure = []
-    for line, following in pairwise(section):
+    for number, (line, following) in enumerate(pairwise(section)):
         if line.is_heading or line.article or following.style == Style.QUESTION:
             continue
         if line.style == Style.QUESTION and len(line.text) < _LONGEST_LINE:
             line.heading = Style.QUESTION
         elif is_question(line.text) and not is_question(following.text):
             is_item = line.block.kind == following.block.kind == Kind.ITEM
+            before = section[number - 1] if number else None
             if line.is_bold:
                 line.heading = Style.QUESTION
+            elif before and not before.is_heading and is_question(before.text):
+                continue  # The last of a list of questions.
             elif not (is_item and following.block.level <= line.block.level):
                 unsure.append(line)
     # In a FAQ the questions come thick. In an essay they are rhetoric.
@@ -227,9 +232,6 @@ def _settle(lines: list[_Line]) -> None:
                 lists = []
             if level:
                 line.block = Block(Kind.PARAGRAPH, start, end)
-
-
-_QUANTITIES = (Style.BARE, Style.DOTTED)
 
 
 def _with_articles(lines: list[_Line]) -> Iterator[Block]:

@@ -85,7 +85,8 @@ def _table(text: str, lines: list[_Line], gap: re.Pattern[str]) -> list[Block]:
     if ruled:
         return table_blocks(rows)
     [(columns, agreeing)] = Counter(map(len, rows)).most_common(1)
-    if columns < 2 or agreeing < max(2, 0.6 * len(rows)):
+    fewest = 3 if gap is _PIPE and columns == 2 and lines[0].text[0] != "|" else 2
+    if columns < 2 or agreeing < max(fewest, 0.6 * len(rows)):
         return []
     filled = [sum(cell.end > cell.start for cell in row) for row in rows]
     if gap is _TAB and max(filled) == 2 and all(label_of(line.text) for line in lines):

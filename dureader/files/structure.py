@@ -9,9 +9,10 @@ from dureader.files.limits import Limits
 from dureader.files.outline import outlined
 from dureader.files.pasted import pasted_blocks
 
+_FIELD = r"[\w\"'][\w\"'. -]*+:(?:[ \t].*+)?\r?\n"
 FRONT_MATTER = re.compile(
-    r"\ufeff?\s*+---[ \t]*+\r?\n(?P<fields>(?:[ \t]*+(?:#.*+)?\r?\n)*+[\w\"'-][\w\"' -]*+:\s"
-    r"(?s:.{0,20000}?))(?<=\n)(?:---|\.\.\.)[ \t]*+(?:\r?\n|\Z)"
+    rf"\ufeff?\s*+---[ \t]*+\r?\n(?P<fields>(?:(?:#.*+|[ \t\r]*+)\n)*+{_FIELD}"
+    rf"(?:{_FIELD}|(?:(?!---)[-\]}}# \t].*+|\r?)\n)*+)(?:---|\.\.\.)[ \t]*+(?:\r?\n|\Z)"
 )
 _FENCE = re.compile(r"(?<![^\r\n])[ \t]*+(`{3,}+|~{3,}+)([^`\r\n]*+)(?![^\r\n])")
 

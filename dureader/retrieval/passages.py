@@ -132,14 +132,15 @@ def _stretches(document: Document) -> Iterator[tuple[tuple[str, ...], Block | No
         section: tuple[str, ...] = ()
         holders: list[Block] = []
         breaks = previous = 0
-        for block, following in pairwise([*document.blocks, None]):
-            assert block
+        for at, block in enumerate(document.blocks):
             if block.kind not in (Kind.ROW, Kind.CELL):
                 holders = [one for one in holders if block.start < one.end]
                 breaks += any(map(str.isalnum, display(document.text[previous : block.start])))
                 previous = block.start if block.kind == Kind.ARTICLE else block.end
             if block.kind == Kind.HEADING:
                 headings = [one for one in headings if one[0] < block.level]
+                ahead = document.blocks[at + 1 : at + 3]  # An article may open with its heading.
+                following = next((one for one in ahead if one.kind != Kind.ARTICLE), None)
                 # A heading over nothing may be a statement, and must be found.
                 if not following or (
                     following.kind == block.kind and following.level <= block.level

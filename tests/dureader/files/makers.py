@@ -1,9 +1,12 @@
 """Saves text in each format through a real writer. The sample text is model-written."""
 
+import csv
 import html
 import io
 
 import docx
+import openpyxl
+import xlwt
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
@@ -27,6 +30,22 @@ def word(paragraphs):
     for paragraph in paragraphs:
         document.add_paragraph(paragraph)
     return saved(document)
+
+
+def sheet(suffix, rows):
+    if suffix in (".csv", ".tsv"):
+        stream = io.StringIO()
+        csv.writer(stream, "excel" if suffix == ".csv" else "excel-tab").writerows(rows)
+        return stream.getvalue().encode()
+    book = openpyxl.Workbook() if suffix == ".xlsx" else xlwt.Workbook()
+    page = book.active if suffix == ".xlsx" else book.add_sheet("Sheet1")
+    for number, row in enumerate(rows):
+        for column, text in enumerate(row):
+            if suffix == ".xlsx":
+                page.cell(number + 1, column + 1, text)
+            else:
+                page.write(number, column, text)
+    return saved(book)
 
 
 def saved(document):

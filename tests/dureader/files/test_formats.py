@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 
 from dureader import InputError, Reader
 from dureader.files import Limits, answer_sources, extract
-from tests.dureader.files.makers import MANUAL, drawn_pdf, in_every_format, saved, word
+from dureader.files.folders import read_paths
+from tests.dureader.files.looking import outline, read
+from tests.dureader.files.makers import MANUAL, drawn_pdf, in_every_format, saved, sheet, word
 
 FILES = in_every_format(MANUAL)
 
@@ -63,43 +65,51 @@ def test_marks_line_ends_and_named_encodings_change_nothing(name):
             extract(name, text.encode(encoding), "utf-8")
 
 
-@pytest.mark.parametrize(
-    ("html", "text"),
-    [
-        ("<meta charset=gbk><p>甲&amp;乙<b>丙</b><br>丁", "甲&乙丙\n丁"),
-        ("<?xml version='1.0' encoding='gbk'?><p>甲</p>", "甲"),
-        ("<p>two\n words 和\n汉字</p>", "two words 和汉字"),
-        ("<nav>首页</nav><style>p{}</style><p hidden>甲<i>乙</i></p><!-- 丙 -->丁", "丁"),
-        ("<ol start=2><li><p>甲<ul><li>乙</ul><li>丙</ol>", "2. 甲\n乙\n3. 丙"),
-        (
-            "<table><tr><th>甲<td>\n<p>乙</p>\n<td><p>丙<tr><td>丁<br>戊</table>",
-            "甲 | 乙 | 丙\n丁 戊",
-        ),
-        ("<pre>\na  b\n  c</pre>", "a  b\n  c"),
-        ("<html><body>甲</body></html><p>乙", "甲\n乙"),
-        ("<ruby>汉<rt>hàn</rt></ruby>字", "汉字"),
-        pytest.param("<font>甲" * 3000 + "乙", "甲" * 3000 + "乙", id="unclosed"),
-    ],
-)
-def test_html(html, text):
-    assert text_of("a.html", html) == text
+TRADITIONAL = "本產品的整機保修期為兩年，人為損壞不在保修範圍之內。"
+
+
+def test_a_folder_may_mix_encodings(tmp_path):
+    texts = {"utf-8": MANUAL[2], "gbk": MANUAL[1], "utf-16": MANUAL[4], "big5": TRADITIONAL}
+    texts["gb18030"] = "plain words " * 20_000 + MANUAL[2] + "𠮷"
+    for encoding, text in texts.items():
+        (tmp_path / f"{encoding}.txt").write_text(text, encoding)
+    assert {one.title: one.text for one in read_paths([tmp_path], None, pytest.fail)} == texts
 
 
 @pytest.mark.parametrize(
-    ("markdown", "text"),
+    ("head", "encoding"),
     [
-        ("---\ntitle: x\n---\n## 甲\n\n[乙](b.md)和`丙`![图](c.png)", "甲\n乙和丙"),
-        ("**注意：**请先断电，2 ** 3和4 ** 5除外", "注意：请先断电，2 ** 3和4 ** 5除外"),
-        ("1. 甲\n1. 乙\n\n- 丙", "1. 甲\n2. 乙\n丙"),
-        ("| 甲 | 乙 |\n|---|---|\n| 丙 | 丁 |", "甲 | 乙\n丙 | 丁"),
-        ("运行 git add <file> 即可<br>完成", "运行 git add <file> 即可\n完成"),
-        ("```\na < b\n\nc\n```", "a < b\n\nc"),
-        ("\n".join(MANUAL), "\n".join(MANUAL)),
-        (f"{MANUAL[2][:22]}\n{MANUAL[2][22:44]}\n{MANUAL[2][44:]}", MANUAL[2]),
+        ("<meta charset=big5>", "big5"),
+        ("<meta http-equiv=Content-Type content='text/html; charset=gb2312'>", "gbk"),
+        ("<?xml version='1.0' encoding='gbk'?>", "gbk"),
+        ("<meta charset=gbk>", "utf-8"),
+        ("<meta charset=utf-8>", "gbk"),
     ],
 )
-def test_markdown(markdown, text):
-    assert text_of("a.md", markdown) == text
+def test_a_page_that_declares_its_charset_rightly_or_not(head, encoding):
+    assert text_of("a.html", f"{head}<p>{TRADITIONAL}".encode(encoding)) == TRADITIONAL
+
+
+def test_a_record_may_be_a_question_with_its_answer():
+    record = {"question": "怎么除垢", "answer": "1. 加水\n2. 开机", "team": "售后", "id": "q1"}
+    document = read("faq.json", json.dumps([record]))
+    assert outline(document) == ["# 怎么除垢", "- 1. 加水", "- 2. 开机"]
+    assert (document.id, document.name, document.fields) == ("q1", "faq.json", {"team": "售后"})
+
+
+@pytest.mark.parametrize("limits", [Limits(characters=900), Limits(blocks=900)])
+@pytest.mark.parametrize(
+    "suffix", [".txt", ".md", ".html", ".jsonl", ".csv", ".tsv", ".xlsx", ".xls"]
+)
+def test_too_much_text_is_refused(suffix, limits):
+    def file(count):
+        lines = {".txt": "好好好\n", ".md": "- 好好好\n", ".html": "<p>好好好"}
+        lines[".jsonl"] = '{"text": "好好好"}\n'
+        return (lines[suffix] * count) if suffix in lines else sheet(suffix, [["好好好"]] * count)
+
+    assert read(f"a{suffix}", file(1), limits=limits).text.strip() == "好好好"
+    with pytest.raises(InputError, match=f"^a{suffix}: .*over the limit of 900"):
+        read(f"a{suffix}", file(2000), limits=limits)
 
 
 def test_word_tables_stand_in_place_with_merged_cells_once():
@@ -164,6 +174,11 @@ BAD = [
     ("a.docx", FILES["manual.docx"][:3000], "damaged"),
     ("a.docx", zipped(other="x"), "not a Word document"),
     ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(99), "encrypted or in the old"),
+    ("a.xlsx", word(["甲"]), "no Excel document"),
+    ("a.xls", sheet(".xls", [["甲"]])[:900], "damaged"),
+    ("a.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
+    ("a.pptx", word(["甲"]), "no PowerPoint document"),
+    ("a.jsonl", b'{"question": "a"}', "line 1: record needs .*'answer'"),
     ("a.pdf", FILES["manual.pdf"][:500], "damaged"),
     ("a.jsonl", b'{"text": "a"}\n{"text"', "line 2: not valid JSON"),
     ("a.jsonl", b'{"text": "a"}\n{"body": "b"}', "line 2: record needs 'text'"),

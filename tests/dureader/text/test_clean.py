@@ -16,12 +16,20 @@ from tests.dureader.text.messy import messy_text
         ("一\r\n\r\n二\r三", "一\n二\n三"),
         ("零\u200b宽\u3000空格\ud800", "零宽 空格\ufffd"),
         ("用<vector>，当a<b and c>d时", "用<vector>，当a<b and c>d时"),
+        ("<section>甲<script>if (a<b) c()</script><!-- 注 -->乙</section>丙", "甲乙\n丙"),
+        ("<style>p {}</style>用<script>和<!--开头", "用<script>和<!--开头"),
+        ("寿命为10<sup>6</sup>次，面积8m<sup>2</sup>", "寿命为10^6次，面积8m2"),
+        ("<td>10</td><td>6</td>", "10 6"),
         ("&lt;p&gt;是段落", "<p>是段落"),
         ("?a=1&copyright;&b=2", "?a=1&copyright;&b=2"),
     ],
 )
 def test_markup_goes_and_content_stays(original, shown):
     assert display(original) == shown
+
+
+def test_radicals_fold_into_their_characters():
+    assert fold("⻔口的⻋位可⻓期使⽤") == "门口的车位可长期使用"
 
 
 def test_variants_of_a_character_fold_into_one():
