@@ -13,6 +13,7 @@ from dureader.cpu import cores
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.extractors.saved import ONNX_GRAPHS, ModelInfo, model_folder
+from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.extractors.spans.inputs import Example, Tokens
 from dureader.extractors.spans.runtime import load_runtime
 from dureader.extractors.spans.vocabulary import RESERVED, Vocabulary
@@ -90,7 +91,9 @@ def logit_difference(run: str, folder: str, data: str, questions: int) -> float:
     asked = [(one.text, one.documents) for one in read_questions(Path(data, DEMO_DEV))][:questions]
     paddle, onnx = (
         np.concatenate([[one.start, one.end] for read in readings for one in read.logits], axis=1)
-        for readings in (Reader.load(path).read(asked) for path in (run, folder))
+        for readings in (
+            SpanExtractor.load(Path(path)).read(asked) for path in (model_folder(run), folder)
+        )
     )
     return float(np.abs(paddle - onnx).max())
 

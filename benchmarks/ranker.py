@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.harness import data_option
 from dureader.extractors.runs.networks import run_logits
 from dureader.extractors.runs.ranker import rank_runs
-from dureader.extractors.saved import FAST, ModelInfo
-from dureader.reader import Reader
+from dureader.extractors.saved import FAST
+from dureader.extractors.spans.extractor import SpanExtractor
 from model.fast.lessons import demo_questions, layout_lessons, model_labelled, web_lessons
 from model.ranking.cases import Case, make_cases
 from model.ranking.runs import RunSettings, fit_runs
@@ -39,9 +39,9 @@ def main(data: str) -> None:
     """Cross-validate over the demo's answered questions, as they are and as made-up manuals."""
     demo = demo_questions(Path(data))
     questions = [*demo, *model_labelled(Path(data))]
-    reader, limit = Reader.load(), ModelInfo.load(FAST).reading.max_answer_words
+    spans = SpanExtractor.load(FAST)
     web, layouts = (
-        list(make_cases(reader, (one for one in make(questions) if one.question.answers), limit))
+        list(make_cases(spans, (one for one in make(questions) if one.question.answers)))
         for make in (web_lessons, layout_lessons)
     )
     # Each question gives two answered lessons of each kind, and these are the first.

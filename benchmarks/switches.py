@@ -13,6 +13,7 @@ from benchmarks.harness import data_option, fresh
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.extractors.saved import ModelInfo, model_folder
+from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.extractors.spans.runtime import load_runtime
 from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reader import Reader
@@ -55,7 +56,7 @@ def measure(name: str, data: str, out: str, overrides: list[str]) -> list[float]
     info = ModelInfo.load(folder)
     info = replace(info, reading=info.reading.model_copy(update={"max_passages": SERVING_PASSAGES}))
     runtime = load_runtime(folder, threads=config.train.threads)
-    reader = Reader(info, Vocabulary.load(folder), runtime)
+    reader = Reader(name, SpanExtractor(info.reading, Vocabulary.load(folder), runtime))
     trial = list(read_questions(Path(data, "cmrc2018/trial.json")))
     distractors, generator = Distractors(trial), random.Random(0)
     mixed = [among(one, distractors.similar(one, 4), generator) for one in trial]

@@ -1,12 +1,14 @@
 """The typed records that cross module borders. Offsets are half-open, in code points."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, NamedTuple
 
 from dureader.documents import Document
 
 QUESTION_TYPES = ("DESCRIPTION", "ENTITY", "YES_NO")
 VERDICTS = ("Yes", "No", "Depends")
+
+Length = Literal["auto", "short", "long"]
 
 
 class TextSpan(NamedTuple):
@@ -30,6 +32,8 @@ class Question:
     """Where the answers stand, if the file says so. They then need no locating."""
     squad: bool = False
     """From a SQuAD-format file, whose references are exact slices."""
+    length: Length = "auto"
+    """How long the answers of its file's format are."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,17 @@ class Answer:
     id: str | int | None = None
     title: str | None = None
     page: int | None = None
+    section: tuple[str, ...] = ()
+    """The headings above it, outermost first; for a cell, then its row's and column's labels."""
+    context_start: int = 0
+
+
+@dataclass(frozen=True)
+class Generated:
+    """What a language model wrote. Each quote was found in the passages that it was given."""
+
+    text: str
+    quotes: list[Answer]
 
 
 @dataclass(frozen=True)
@@ -54,11 +69,21 @@ class Result:
     yesno: str | None = None
     no_answer: float | None = None
     entity_answers: tuple[str, ...] = ()
+    yesno_score: float | None = None
+    generated: Generated | None = None
+    likeliest_verdict: str | None = field(default=None, repr=False)
+    """For predictions, which must give one however unsure the model is. It is not public."""
 
     @property
     def abstains(self) -> bool:
         """Whether people should be told that the documents do not answer the question."""
         return not self.answers or (self.no_answer is not None and self.no_answer > 0.5)
+
+    def public_fields(self) -> dict[str, Any]:
+        """As every command and route prints it."""
+        fields = asdict(self) | {"abstains": self.abstains}
+        del fields["likeliest_verdict"]
+        return fields
 
 
 @dataclass(frozen=True)
@@ -74,9 +99,25 @@ class PassageTrace:
 
 
 @dataclass(frozen=True)
+class Considered:
+    """A passage that the answer might have come from."""
+
+    document: int
+    start: int
+    end: int
+    section: tuple[str, ...]
+    score: float
+    """Its share of the model's belief, among those considered."""
+
+
+@dataclass(frozen=True)
 class Explanation:
     result: Result
     question_words: list[str]
     document_shares: list[float]
     """Each document's share of the probability that the model spreads over answers."""
     passages: list[PassageTrace]
+    considered: list[Considered] = field(default_factory=list)
+    """Best first. The first answer comes from the first."""
+    method: str | None = None
+    """What the first answer is: a span, sentences, steps, a cell, a row, an article or an entry."""

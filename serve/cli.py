@@ -10,6 +10,7 @@ COMMANDS = {
     "ask": ("serve.commands.ask", "Answer a question from files, folders or an index."),
     "index": ("serve.commands.index", "Build or update the index of a collection."),
     "search": ("serve.commands.search", "List an index's best matches for a question."),
+    "check": ("serve.commands.check", "Mark an index against your own questions."),
     "serve": ("serve.commands.serve", "Run the page and the HTTP API."),
     "predict": ("serve.commands.predict", "Answer every question of a data file."),
     "evaluate": ("serve.commands.evaluate", "Score predictions against references."),

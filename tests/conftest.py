@@ -68,3 +68,10 @@ def tiny_export(tiny_run, tmp_path_factory):
     out = tmp_path_factory.mktemp("exports") / "tiny"
     export(tiny_run, out)
     return out
+
+
+@pytest.fixture(scope="session", params=["fast"])
+def built_in(request):
+    from dureader import Reader
+
+    return Reader.load(request.param)

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from dureader.query.kinds import question_type
-from dureader.records import Question, Result
+from dureader.records import Length, Question, Result
 from dureader.storage import OutputFile
 
 if TYPE_CHECKING:
@@ -27,12 +27,16 @@ _ASCII_MARKS = re.compile(
 _WIDE = {ord(mark): ord(mark) + 0xFEE0 for mark in ",:;?!"}
 
 
-def predict(reader: "Reader", questions: Iterable[Question]) -> Iterator[tuple[Question, Result]]:
+def predict(
+    reader: "Reader", questions: Iterable[Question], length: Length | None = None
+) -> Iterator[tuple[Question, Result]]:
     """Answer a stream in batches. The reader gets each question's text and documents, no more."""
+    from dureader.pipeline import Request  # Scoring imports this module, and needs no model.
+
     stream = iter(questions)
     while batch := list(islice(stream, _BATCH)):
-        results = reader.answer_batch([(one.text, one.documents) for one in batch], top_k=1)
-        yield from zip(batch, results, strict=True)
+        asked = [Request(one.text, one.documents, 1, length or one.length) for one in batch]
+        yield from zip(batch, (outcome.result for outcome in reader.run(asked)), strict=True)
 
 
 def punctuated(display_text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from dureader.data.entries import Entry, read_entries
 from dureader.documents import Document, as_documents, whole_number, without_point
 from dureader.errors import InputError
-from dureader.records import QUESTION_TYPES, Question, TextSpan
+from dureader.records import QUESTION_TYPES, Length, Question, TextSpan
 
 _TYPES = {name.replace("_", ""): name for name in QUESTION_TYPES}
 
@@ -39,9 +39,16 @@ def parse_question(entry: Entry) -> Question:
             answers=answers,
             answer_offsets=offsets,
             squad=entry.squad,
+            length="short" if entry.squad else _length(fields["documents"]),
         )
     except InputError as error:
         raise entry.error(str(error)) from error
+
+
+def _length(documents: list[Any]) -> Length:
+    """DuReader's layout, whose references are sentences, gives documents as paragraphs."""
+    is_dureader = all(isinstance(one, dict) and "paragraphs" in one for one in documents)
+    return "long" if is_dureader else "auto"
 
 
 def parse_id(value: Any, default: int) -> str | int:

@@ -123,3 +123,11 @@ def is_polar(text: str) -> bool:
         if _CHOICE.search(clause) and clause.endswith("?"):
             return False
     return False
+
+
+def asks(text: str) -> bool:
+    """Whether a heading or a title is a question."""
+    folded = fold(text).strip()
+    return (
+        folded.endswith("?") or is_polar(folded) or bool(ASKING.search(NOT_ASKING.sub("", folded)))
+    )

@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from dureader.errors import InputError
 from dureader.query.kinds import expected_kind
+from dureader.records import Length
 from dureader.text.clean import fold
 from dureader.text.numbering import ARTICLE_NUMBER, article_key
 
-Length = Literal["auto", "short", "long"]
 LENGTHS = get_args(Length)
 
 _CODE = re.compile(r"[a-z0-9]+(?:[-_.][a-z0-9]+)*")
@@ -33,15 +33,23 @@ class Query:
     article: str | None
     """The `article_key` of an article that it names."""
 
+    @property
+    def bare(self) -> str:
+        """Without its closing marks, which must not change the answer."""
+        return _bare(self.text)
+
 
 def parse_query(question: str, length: Length = "auto") -> Query:
     if not isinstance(question, str):
         raise InputError(f"'question' must be a string, not {type(question).__name__}")
     if length not in LENGTHS:
         raise InputError(f"'length' must be one of {', '.join(LENGTHS)}, not {length!r}")
-    return Query(
-        question, expected_kind(question), length, find_codes(question), _article(question)
-    )
+    kind = expected_kind(_bare(question) + "?")
+    return Query(question, kind, length, find_codes(question), _article(question))
+
+
+def _bare(question: str) -> str:
+    return question.strip().rstrip("?？。!！ \u3000") or question
 
 
 def find_codes(text: str) -> tuple[str, ...]:

@@ -3,19 +3,21 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dureader.documents import Document
-from dureader.errors import InputError
-from dureader.files.answering import Excerpt, locate
+from dureader.errors import InputError, check_top_k
 from dureader.files.structure import structured
+from dureader.query.history import History
 from dureader.query.parse import Query, parse_query
-from dureader.records import Result
+from dureader.records import Length, Result
 from dureader.retrieval import store
 from dureader.retrieval.corpus import Corpus, Given
+from dureader.retrieval.excerpts import Excerpt, excerpts
 from dureader.retrieval.passages import Passage
 from dureader.retrieval.postings import Postings
 from dureader.retrieval.ranking import Ranker, best
@@ -23,6 +25,8 @@ from dureader.retrieval.where import Filter, Where
 
 if TYPE_CHECKING:
     from dureader.reader import Reader
+
+CANDIDATES = 20
 
 
 @dataclass(frozen=True)
@@ -103,29 +107,42 @@ class Index:
                 return list(map(Hit.of, self._scored(passages[np.sort(firsts)[:top_k]], scores)))
             wanted *= 8
 
-    def retrieve(
-        self, question: str, top_k: int = 5, *, where: Where | None = None
-    ) -> list[Excerpt]:
-        """What a reader is given, best first: the best passages, each with the text around it."""
-        spans: list[tuple[int, int, int, int]] = []  # Document, start, end, rank.
-        found = self.find(_checked(question, top_k), top_k, where)
-        for rank, one in sorted(enumerate(found), key=lambda p: (p[1].number, p[1].start)):
-            start, end = max(one.start - 600, 0), one.end + 600
-            if spans and spans[-1][0] == one.number and spans[-1][2] >= start:
-                _, start, _, earlier = spans.pop()
-                rank = min(rank, earlier)
-            spans.append((one.number, start, end, rank))
-        excerpts = []
-        for _, start, end, rank in sorted(spans, key=lambda span: span[3]):
-            whole = found[rank].document
-            own = {"text": whole.text[start:end], "page": whole.page_at(start), "blocks": ()}
-            excerpts.append(Excerpt(**vars(whole) | own, start=start))
-        return excerpts
+    def candidates(self, query: Query, where: Where | None = None) -> list[Passage]:
+        """What a reader weighs. It sees all of a few passages, and something of any given text."""
+        found = self.find(query, CANDIDATES, where)
+        if self.passage_count > CANDIDATES if found else not isinstance(self._corpus, Given):
+            return found
+        seen = {(one.number, one.start) for one in found}
+        rest = (one for one in self.passages(where) if (one.number, one.start) not in seen)
+        return found + list(islice(rest, CANDIDATES - len(found)))
 
-    def answer(self, reader: "Reader", question: str, top_k: int = 3) -> Result:
+    def retrieve(
+        self, question: str, top_k: int | None = None, *, where: Where | None = None
+    ) -> list[Excerpt]:
+        """The best passages with the text around them, best first: by default, what is read."""
+        query = _checked(question, CANDIDATES if top_k is None else top_k)
+        found = self.candidates(query, where) if top_k is None else self.find(query, top_k, where)
+        return excerpts(found)[0]
+
+    def answer(
+        self,
+        reader: "Reader",
+        question: str,
+        top_k: int = 3,
+        *,
+        length: Length = "auto",
+        history: History = (),
+        where: Where | None = None,
+    ) -> Result:
         """Offsets are into each file's whole text; `document` is a position in `retrieve`."""
-        passages = self.retrieve(question)
-        return locate(reader.answer(question, passages, top_k), passages)
+        return reader.answer(question, self, top_k, length=length, history=history, where=where)
+
+    def names(self) -> set[str]:
+        """Every id, and the name of every file."""
+        labels = self._corpus.labels
+        return {
+            str(one[key]) for one in labels for key in ("id", "name") if one.get(key) is not None
+        }
 
     def _scores(self, query: Query, where: Where | None) -> np.ndarray:
         return self._ranker.scores(query, self._filter.passages(where))
@@ -134,16 +151,8 @@ class Index:
         return list(map(self._corpus.passage, passages.tolist(), scores[passages].tolist()))
 
 
-def search_order(question: str, sources: Sequence[Document]) -> list[int]:
-    """The positions of all `sources`, best match first, for when there is no stored index."""
-    index = Index.of(sources)
-    found = index.find(parse_query(question), index.passage_count)
-    return list(dict.fromkeys([*(passage.number for passage in found), *range(len(sources))]))
-
-
 def _checked(question: str, top_k: int) -> Query:
     if not isinstance(question, str) or not question.strip():
         raise InputError("'question' must be a string that is not empty")
-    if isinstance(top_k, bool) or not isinstance(top_k, int) or top_k < 1:
-        raise InputError(f"'top_k' must be a whole number from 1, not {top_k!r}")
+    check_top_k(top_k)
     return parse_query(question)

@@ -16,7 +16,7 @@ import paddle
 from dureader.console import notice
 from dureader.cpu import default_threads, exit_with_parent
 from dureader.errors import InputError
-from dureader.extractors.spans.baselines import BASELINES
+from dureader.extractors.baselines import BASELINES
 from dureader.storage import check_replaceable, write_text
 from model.experiment.plan import Job
 from model.report.assessment import assess, check_assessment_replaceable

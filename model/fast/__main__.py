@@ -10,8 +10,8 @@ from tqdm import tqdm
 from dureader.console import Command, notice
 from dureader.data.questions import read_questions
 from dureader.extractors.saved import ModelInfo, model_folder
+from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.extractors.spans.vocabulary import Vocabulary
-from dureader.reader import Reader
 from dureader.storage import atomic_folder
 from model.export.convert import export
 from model.fast.assess import assess
@@ -57,9 +57,9 @@ def command(data: Path, out: Path, overrides: tuple[str, ...], network: Path | N
         save_graph(weights, folder)
     export(out / "model", out / "export")
 
-    reader, settings = Reader.load(out / "export"), RunSettings()
+    spans, settings = SpanExtractor.load(out / "export"), RunSettings()
     progress = tqdm(lessons, "Reading", leave=False, disable=None)
-    cases = list(make_cases(reader, progress, reading.max_answer_words))
+    cases = list(make_cases(spans, progress))
     notice("Training the ranker.")
     fit_ranker(cases, settings).save(out / "export")
     replace(info, ranker=True).save(out / "export")

@@ -14,10 +14,10 @@ from scipy.stats import mannwhitneyu
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.documents import Document
+from dureader.extractors.heads import Heads
+from dureader.extractors.models import span_extractor
 from dureader.extractors.runs.ranker import Ranker
-from dureader.extractors.saved import ModelInfo
-from dureader.extractors.spans.runtime import load_runtime
-from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.reader import Reader
 from dureader.records import Question, Result
 from dureader.scoring import AnswerSet, Scorer, read_references, rouge_l, score_answers
@@ -42,8 +42,8 @@ def assess(folder: Path, data: Path, cases: Sequence[Case], settings: RunSetting
 
 
 def _with_ranker(folder: Path, ranker: Ranker | None) -> Reader:
-    runtime = load_runtime(folder)
-    return Reader(ModelInfo.load(folder), Vocabulary.load(folder), runtime, ranker)
+    spans = replace(SpanExtractor.load(folder), ranker=ranker)
+    return Reader("fast", span_extractor(spans, Heads.load(folder) if ranker else None))
 
 
 def _cross_validate(
@@ -52,17 +52,13 @@ def _cross_validate(
     questions = demo_questions(data)
     own: Answered = []
     swapped: Answered = []
-    runs_alone: Answered = []
     for fold in range(_FOLDS):
         held = range(fold, len(questions), _FOLDS)
         ranker = fit_ranker([case for case in cases if case.lesson.group not in held], settings)
         reader, asked = _with_ranker(folder, ranker), [questions[i] for i in held]
         own += predict(reader, asked)
         swapped += predict(reader, _swapped(asked))
-        never_spans = {**ranker.quality, "bias": np.array([-99.0, 99.0])}
-        runs_alone += predict(_with_ranker(folder, replace(ranker, quality=never_spans)), asked)
     yield f"DuReader Search, {_FOLDS}-fold: {_rouge(own)}"
-    yield f"  runs alone: {_rouge(runs_alone)}"
     yield f"  the network alone: {_rouge(list(predict(_with_ranker(folder, None), questions)))}"
     yield f"  first 250 characters: {_rouge(list(predict(Reader.load('lead'), questions)))}"
     for kind in sorted({str(question.type) for question in questions}):
@@ -149,7 +145,7 @@ def _absence(own: Answered, wrong: Answered) -> str:
 def _verdicts(answered: Answered, files: Sequence[Path]) -> str:
     """A verdict is right if any reference gives it."""
     labels = {key: one.labels for file in files for key, one in read_references(file).items()}
-    pairs = [(r.yesno, labels[str(q.id)]) for q, r in answered if labels[str(q.id)]]
+    pairs = [(r.likeliest_verdict, labels[str(q.id)]) for q, r in answered if labels[str(q.id)]]
     constant, count = Counter(label for _, own in pairs for label in set(own)).most_common(1)[0]
     right = sum(verdict in own for verdict, own in pairs)
     return f"{right} of {len(pairs)} right; always {constant}: {count}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from dureader.data.predictions import submitted_text
 from dureader.extractors.runs.ranker import Candidates, find_candidates
-from dureader.reader import Reader, Reading
+from dureader.extractors.spans.extractor import Pass, SpanExtractor
 from dureader.records import Question
 from dureader.scoring.rouge import plain_rouge_l, squeeze
 from dureader.text.clean import display
@@ -35,14 +35,16 @@ class Case:
         return bool(self.lesson.question.answers)
 
 
-def make_cases(reader: Reader, lessons: Iterable[Lesson], max_words: int) -> Iterator[Case]:
-    """`reader`'s network must not have trained on these questions, or it would look too sure."""
+def make_cases(spans: SpanExtractor, lessons: Iterable[Lesson]) -> Iterator[Case]:
+    """The network must not have trained on these questions, or it would look too sure."""
     for lesson in lessons:
         question = lesson.question
-        [reading] = reader.read([(question.text, question.documents)])
+        [reading] = spans.read([(question.text, question.documents)])
         if reading.distribution is None:
             continue
-        found = find_candidates(question.text, reading.material, reading.distribution, max_words)
+        found = find_candidates(
+            question.text, reading.material, reading.distribution, spans.settings.max_answer_words
+        )
         runs = found.runs
         texts = [_text(question, reading, *found.span[:3])]
         if question.answers:
@@ -53,6 +55,6 @@ def make_cases(reader: Reader, lessons: Iterable[Lesson], max_words: int) -> Ite
         yield Case(lesson, found, float(qualities[0]), qualities[1:])
 
 
-def _text(question: Question, reading: Reading, document: int, first: int, last: int) -> str:
+def _text(question: Question, reading: Pass, document: int, first: int, last: int) -> str:
     start, end = reading.material.documents[document].char_span(first, last)
     return squeeze(submitted_text(question, display(question.documents[document].text[start:end])))

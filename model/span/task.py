@@ -13,8 +13,11 @@ from dureader.console import notice
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
+from dureader.extractors.heads import Heads
+from dureader.extractors.models import span_extractor
 from dureader.extractors.runs.ranker import Ranker
 from dureader.extractors.saved import ModelInfo
+from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.extractors.spans.features import feature_width
 from dureader.extractors.spans.inputs import Batch
 from dureader.extractors.spans.runtime import Runtime
@@ -51,6 +54,7 @@ class SpanTask:
         self.sizes, self.data_key = self._train.sizes, self._cache.name
         self.network: SpanNetwork = load_network(start) if start else self._new_network()
         self._ranker: Ranker | None = None
+        self._heads = Heads.load(start) if start else None
         if start and ModelInfo.load(start).ranker:
             self._ranker = self._tuned_ranker(Ranker.load(start))
 
@@ -84,12 +88,14 @@ class SpanTask:
 
     def reader(self) -> Reader:
         """The live network behind the code that serves."""
+        return Reader(self._name, span_extractor(self._spans(), self._heads))
 
+    def _spans(self) -> SpanExtractor:
         def graph(batch: Batch) -> list[np.ndarray]:
             return [output.numpy() for output in self.network.run(batch)]
 
         runtime = Runtime(graph, self.network.whole_questions)
-        return Reader(self._info(), self._vocabulary, runtime, self._ranker)
+        return SpanExtractor(self._config.reading, self._vocabulary, runtime, self._ranker)
 
     def save(self, folder: Path) -> None:
         self._info().save(folder)
@@ -98,6 +104,8 @@ class SpanTask:
         save_graph(self.network, folder)
         if self._ranker:
             self._ranker.save(folder)
+        if self._heads:
+            self._heads.save(folder)
 
     def _info(self) -> ModelInfo:
         network, whole = describe_network(self.network), self.network.whole_questions
@@ -110,7 +118,7 @@ class SpanTask:
         chosen = islice((one for one in questions if one.answers), _RANKER_QUESTIONS)
         lessons = tqdm([Lesson(one, 0) for one in chosen], "Ranker", leave=False, disable=None)
         with paddle.no_grad():
-            cases = list(make_cases(self.reader(), lessons, config.reading.max_answer_words))
+            cases = list(make_cases(self._spans(), lessons))
         return tune_ranker(ranker, cases, config.train.seed)
 
     def _loss(self, store: Store, indices: Sequence[int]) -> Tensor:

@@ -1,20 +1,24 @@
 """`dureader ask`: answer one question from files, folders or an index."""
 
 import json
-from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
 
-from dureader.console import Command, notice
+from dureader.console import Command
 from dureader.errors import InputError
-from dureader.files import answer_sources
-from dureader.files.folders import read_paths
 from dureader.reader import Reader
-from dureader.records import Answer, Result
-from dureader.retrieval.index import Index, search_order
-from serve.commands.collection import encoding_option, json_option, source_line, typed
-from serve.commands.options import reader_options
+from dureader.records import Answer, Length, Result
+from serve.commands.collection import (
+    encoding_option,
+    json_option,
+    open_source,
+    printable,
+    source_line,
+    typed,
+    where_option,
+)
+from serve.commands.options import length_option, reader_options
 
 
 @click.command(cls=Command)
@@ -23,6 +27,8 @@ from serve.commands.options import reader_options
 @click.option("--index", type=click.Path(path_type=Path), help="An index to answer from.")
 @reader_options
 @click.option("--top-k", type=click.IntRange(1), default=3, show_default=True, help="Answers.")
+@length_option()
+@where_option
 @encoding_option
 @json_option
 def command(
@@ -30,27 +36,21 @@ def command(
     paths: tuple[Path, ...],
     index: Path | None,
     model: Path | None,
-    precision: str,
+    precision: str | None,
     top_k: int,
+    length: Length,
+    where: dict[str, str],
     encoding: str | None,
     as_json: bool,
 ) -> None:
     """Answer QUESTION from files and folders, or from an index."""
     if not question.strip():
         raise InputError("the question is empty")
-    if bool(paths) == (index is not None):
-        raise InputError("give either files and folders to read, or --index DIR")
-    if index is not None:
-        result = Index.load(index).answer(Reader.load(model, precision=precision), question, top_k)
-    else:
-        sources = read_paths(paths, encoding, notice)
-        # The reader takes order for search rank, which the order of file names is not.
-        order = search_order(question, sources)
-        ranked = [sources[position] for position in order]
-        result = answer_sources(Reader.load(model, precision=precision), question, ranked, top_k)
-        answers = [replace(answer, document=order[answer.document]) for answer in result.answers]
-        result = replace(result, answers=answers)
-    click.echo(json.dumps(asdict(result), ensure_ascii=False) if as_json else describe(result))
+    source, reader = open_source(paths, index, encoding), Reader.load(model, precision=precision)
+    result = reader.answer(question, source, top_k, length=length, where=where)
+    click.echo(
+        json.dumps(result.public_fields(), ensure_ascii=False) if as_json else describe(result)
+    )
 
 
 def describe(result: Result) -> str:
@@ -64,10 +64,13 @@ def describe(result: Result) -> str:
         best, *others = result.answers
         lines = [best.display_text, ""]
         if result.yesno:
-            lines.append(f"Verdict:    {result.yesno}")
+            lines.append(f"Verdict:    {result.yesno} ({result.yesno_score:.0%})")
         if result.entity_answers:
             lines.append(f"Entities:   {'、'.join(result.entity_answers)}")
-        lines += [f"Source:     {_source(best)}", f"Confidence: {best.score:.0%}"]
+        lines.append(f"Source:     {_source(best)}")
+        if best.section:
+            lines.append(f"Section:    {printable(' > '.join(best.section))}")
+        lines.append(f"Confidence: {best.score:.0%}")
         heading = "Other candidates:"
     if others:
         lines += ["", heading]

@@ -1,9 +1,16 @@
 """What the commands that work on a user's collection share."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 import click
+
+from dureader.console import notice
+from dureader.documents import Document
+from dureader.errors import InputError
+from dureader.files.folders import read_paths
+from dureader.retrieval import Index
 
 encoding_option = click.option(
     "--encoding",
@@ -20,11 +27,45 @@ def typed(argument: str) -> str:
     return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
+def _conditions(
+    ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    conditions: dict[str, str] = {}
+    for condition in given:
+        key, equals, value = typed(condition).partition("=")
+        if not (key.strip() and equals) or key.strip() in conditions:
+            raise click.BadParameter(f"{condition!r}: give each key once, as KEY=VALUE")
+        conditions[key.strip()] = value.strip()
+    return conditions
+
+
+where_option = click.option(
+    "--where",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_conditions,
+    help="Only documents whose field has this value. path=hr/* is a glob on the id.",
+)
+
+
+def open_source(
+    paths: Sequence[Path], index: Path | None, encoding: str | None
+) -> Index | list[Document]:
+    if bool(paths) == (index is not None):
+        raise InputError("give either files and folders to read, or --index DIR")
+    return read_paths(paths, encoding, notice) if index is None else Index.load(index)
+
+
 def source_line(id: str | int | None, title: str | None, page: int | None) -> str:
-    """Where a text came from, with no character that a terminal would take for a command."""
+    """Where a text came from."""
     line = str(id)
     if title and title != PurePath(line).stem:
         line += f" ({title})"
     if page is not None:
         line += f", page {page}"
+    return printable(line)
+
+
+def printable(line: str) -> str:
+    """With no character that a terminal would take for a command."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)

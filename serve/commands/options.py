@@ -6,19 +6,29 @@ from typing import Any
 
 import click
 
+from dureader.query.parse import LENGTHS
+
 
 def reader_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """Add `--model` and `--precision`, the arguments of `Reader.load`."""
     function = click.option(
         "--precision",
         type=click.Choice(["fp32", "int8"], case_sensitive=False),
-        default="fp32",
-        show_default=True,
-        help="Which graph of an exported model to run.",
+        help="Which graph of an exported model to run. Default: int8 for an encoder, else fp32.",
     )(function)
     return click.option(
         "--model",
         type=click.Path(path_type=Path),
-        help="An exported model, a run's folder, or a baseline: lead, selected_paragraph or "
-        "sliding_window. Default: the built-in model.",
+        help="`fast`, an exported model, a run's folder, or a baseline: lead, "
+        "selected_paragraph or sliding_window. Default: the built-in model.",
     )(function)
+
+
+def length_option(default: str | None = "auto", note: str = "") -> Callable[..., Any]:
+    return click.option(
+        "--length",
+        type=click.Choice(LENGTHS, case_sensitive=False),
+        default=default,
+        show_default=True,
+        help=f"A span or cell, whole sentences, or whichever the model is sure of. {note}",
+    )

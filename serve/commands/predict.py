@@ -13,7 +13,8 @@ from dureader.data.predictions import PREDICTIONS, best_text, predict, predictio
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
 from dureader.reader import Reader
-from serve.commands.options import reader_options
+from dureader.records import Length
+from serve.commands.options import length_option, reader_options
 
 
 @click.command("predict", cls=Command)
@@ -25,7 +26,14 @@ from serve.commands.options import reader_options
     help="Default: standard output.",
 )
 @reader_options
-def command(file: Path, output: Path | None, model: Path | None, precision: str) -> None:
+@length_option(None, "By default short for SQuAD's format, long for DuReader's, else auto.")
+def command(
+    file: Path,
+    output: Path | None,
+    model: Path | None,
+    precision: str | None,
+    length: Length | None,
+) -> None:
     """Answer every question of INPUT, one line each, in DuReader's submission format."""
     # A first pass finds a broken line before any work is done. A pipe can be read only once.
     total = sum(1 for _ in read_questions(file)) if file.is_file() else None
@@ -33,11 +41,13 @@ def command(file: Path, output: Path | None, model: Path | None, precision: str)
         raise InputError(f"{file}: no questions")
     ids: Counter[str] = Counter()
     with PREDICTIONS.writing(output, [file]) if output else nullcontext(sys.stdout) as stream:
-        answered = predict(Reader.load(model, precision=precision), read_questions(file))
+        answered = predict(Reader.load(model, precision=precision), read_questions(file), length)
         for question, result in tqdm(answered, total=total, unit="question", disable=None):
             ids[str(question.id)] += 1
             text = best_text(question, result)
-            stream.write(prediction_line(question, text, result.yesno, result.entity_answers))
+            stream.write(
+                prediction_line(question, text, result.likeliest_verdict, result.entity_answers)
+            )
     if shared := [key for key, count in ids.items() if count > 1]:
         notice(
             f"Several questions have the id {shared[0]}, so these predictions cannot be scored. "

@@ -8,17 +8,25 @@ import click
 
 from dureader.console import Command, notice
 from dureader.retrieval import Index
-from serve.commands.collection import index_option, json_option, source_line, typed
+from serve.commands.collection import (
+    index_option,
+    json_option,
+    printable,
+    source_line,
+    typed,
+    where_option,
+)
 
 
 @click.command(cls=Command)
 @click.argument("question", type=typed)
 @index_option
 @click.option("--top-k", type=click.IntRange(1), default=5, show_default=True, help="Matches.")
+@where_option
 @json_option
-def command(question: str, index: Path, top_k: int, as_json: bool) -> None:
+def command(question: str, index: Path, top_k: int, where: dict[str, str], as_json: bool) -> None:
     """List the files and records that best match QUESTION."""
-    hits = Index.load(index).search(question, top_k)
+    hits = Index.load(index).search(question, top_k, where=where)
     if as_json:
         click.echo(json.dumps([asdict(hit) for hit in hits], ensure_ascii=False))
         return
@@ -26,3 +34,5 @@ def command(question: str, index: Path, top_k: int, as_json: bool) -> None:
         notice("Nothing in the index shares a word with the question.")
     for hit in hits:
         click.echo(f"{hit.score:7.2f}  {source_line(hit.id, hit.title, hit.page)}")
+        if hit.section:
+            click.echo(f"{'':9}{printable(' > '.join(hit.section))}")

@@ -1,6 +1,5 @@
 """The public routes."""
 
-from dataclasses import asdict
 from typing import Any
 
 from flask import Blueprint, request
@@ -35,5 +34,4 @@ def api_routes(service: Service) -> Blueprint:
 
 
 def result_fields(result: Result) -> dict[str, Any]:
-    answers = [asdict(answer) for answer in result.answers]
-    return {"answers": answers, "yesno": result.yesno, "no_answer": result.no_answer}
+    return result.public_fields()

@@ -1,5 +1,6 @@
 """The page and the routes behind it. These change with the page and are no public API."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -15,7 +16,7 @@ import dureader
 from dureader.data.questions import read_questions
 from dureader.documents import Document as Source
 from dureader.errors import InputError
-from dureader.files import SUFFIXES, Limits, extract, locate
+from dureader.files import SUFFIXES, Limits, extract
 from dureader.records import QUESTION_TYPES, PassageTrace
 from serve.web import limits
 from serve.web.analysis import analyse
@@ -117,17 +118,13 @@ def _extract(upload: FileStorage, encoding: str | None) -> dict[str, Any]:
 
 def _explain(service: Service, query: AnswerRequest) -> dict[str, Any]:
     """Offsets are into the returned documents, which for an index are the retrieved passages."""
-    passages = service.passages(query)
+    source = service.source(query)
+    passages = source if isinstance(source, Sequence) else source.retrieve(query.question)
     explanation = service.reader.explain(query.question, passages, query.top_k)
     result = explanation.result
-    answers = [
-        replace(located, start=own.start, end=own.end)
-        for own, located in zip(result.answers, locate(result, passages).answers, strict=True)
-    ]
-    return result_fields(replace(result, answers=answers)) | {
-        "abstains": result.abstains,
+    return result_fields(result) | {
         "documents": [
-            {"text": one.text, "title": one.source_title, "id": one.id, "page": one.page}
+            {"text": one.text, "title": one.title, "id": one.id, "page": one.page}
             for one in passages
         ],
         "question_words": explanation.question_words,

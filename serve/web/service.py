@@ -9,7 +9,6 @@ from werkzeug.exceptions import ServiceUnavailable
 
 from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.files import locate
 from dureader.records import Result
 from serve.web.schemas import Query
 
@@ -44,15 +43,15 @@ class Service:
         finally:
             self._places.release()
 
-    def passages(self, query: Query) -> Sequence[Document]:
-        """What to read for a query: its own documents, or else the index's best matches."""
+    def source(self, query: Query) -> "Sequence[Document] | Index":
+        """What to answer a query from: its own documents, or else the index."""
         if query.documents is not None:
             return [document.source() for document in query.documents]
         if self.index is None:
             raise InputError("documents: required, because the server was started without --index")
-        return self.index.retrieve(query.question)
+        return self.index
 
     def answer(self, queries: Sequence[Query], top_k: int) -> list[Result]:
-        pairs = [(query.question, self.passages(query)) for query in queries]
-        results = self.reader.answer_batch(pairs, top_k)
-        return [locate(result, read) for result, (_, read) in zip(results, pairs, strict=True)]
+        return self.reader.answer_batch(
+            [(one.question, self.source(one)) for one in queries], top_k
+        )

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from dureader import InputError, Reader
 from dureader.data.questions import read_questions
+from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.text.clean import display
 from preprocess.sources import SAMPLE
 from tests.dureader.text.messy import messy_text
@@ -165,7 +166,7 @@ def test_training_without_its_extra_says_what_to_install(module):
 
 @pytest.mark.parametrize("precision", ["fp32", "int8"])
 def test_the_number_of_threads_changes_no_logit(tiny_export, precision):
-    one, three = (Reader.load(tiny_export, precision=precision, threads=n) for n in (1, 3))
+    one, three = (SpanExtractor.load(tiny_export, precision, n) for n in (1, 3))
     for alone, shared in zip(one.read(ASKED), three.read(ASKED), strict=True):
         assert len(alone.logits) > 1
         for expected, found in zip(alone.logits, shared.logits, strict=True):

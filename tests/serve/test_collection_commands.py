@@ -49,7 +49,7 @@ def test_ask_prints_the_result_s_fields(tiny_export, where):
     run("index", "docs", "--out", "index")
     asked = run("ask", QUESTION, *where, "--model", tiny_export, "--json", "--top-k", 9)
     result = json.loads(asked.stdout)
-    assert list(result) == [field.name for field in fields(Result)]
+    assert list(result) == list(Result([]).public_fields())
     assert result["answers"]
     for answer in result["answers"]:
         assert list(answer) == [field.name for field in fields(Answer)]
@@ -107,10 +107,10 @@ OTHER = replace(BEST, display_text="也许", score=0.1, id="a.html", title="常�
 
 
 def test_people_see_the_answer_first_then_verdict_entities_source_and_confidence():
-    assert describe(Result([BEST, OTHER], "Yes", 0.1, ("甲", "乙"))).splitlines() == [
+    assert describe(Result([BEST, OTHER], "Yes", 0.1, ("甲", "乙"), 0.9)).splitlines() == [
         "可以",
         "",
-        "Verdict:    Yes",
+        "Verdict:    Yes (90%)",
         "Entities:   甲、乙",
         "Source:     手册.pdf, page 3",
         "Confidence: 80%",

@@ -10,6 +10,7 @@ import numpy as np
 from dureader.answering.verdict.claim import Claim, parse_claim
 from dureader.answering.verdict.cues import find_cues
 from dureader.answering.verdict.stance import weigh
+from dureader.extractors.candidates import Verdict
 from dureader.records import VERDICTS
 from dureader.storage import read_json
 from dureader.text.clean import fold
@@ -37,6 +38,13 @@ def judge(question: str, evidence: Sequence[str]) -> str:
     # A long answer gets no more say than a clear one.
     says = _RANK_DECAY ** np.arange(len(texts)) / supports.sum(axis=1).clip(min=1)
     return VERDICTS[int(np.argmax(says @ supports + (0.05, 0, 0)))]
+
+
+def worded_verdict(question: str, evidence: Sequence[str], no_answer: float) -> Verdict:
+    """The verdict, with the share of what the best evidence states that is on its side."""
+    side = judge(question, evidence)
+    support = astuple(weigh(parse_claim(question), fold(evidence[0])))
+    return Verdict(side, (1 - no_answer) * support[VERDICTS.index(side)] / (sum(support) + 0.15))
 
 
 def inputs(claim: Claim, text: str) -> dict[str, float]:

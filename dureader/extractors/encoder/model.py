@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from dureader.cpu import cores
 from dureader.extractors.encoder.graphs import load_graph
 from dureader.extractors.encoder.tokens import Cut, Layout, Row, Tokens, Window
+from dureader.extractors.readings import Reading
 from dureader.extractors.saved import ModelInfo
 
 VERDICTS = ("Yes", "No", "Depends", None)
@@ -19,39 +19,6 @@ VERDICTS = ("Yes", "No", "Depends", None)
 Graph = Callable[[np.ndarray, np.ndarray], Sequence[np.ndarray]]
 """Maps one row's ids and segments, both [1, L], to its tokens' start, end and inside logits
 [1, L, 3], its relevance, answerable and verdict logits [1, 6], and its last states [1, L, H]."""
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the encoder makes of one passage of T tokens. Every figure is a logit."""
-
-    offsets: np.ndarray
-    """[T, 2]: each token's characters in the document, or -1 if it only labels the rest."""
-    start: np.ndarray
-    end: np.ndarray
-    """[T]. Each forms a softmax with its null, over the tokens that have offsets."""
-    null_start: float
-    null_end: float
-    """No span answers: the passage has no answer, or only a long one or a verdict."""
-    inside: np.ndarray
-    """[T]: the token belongs to the sentences of the long answer."""
-    relevance: float
-    """Ranks the passages of one question."""
-    answerable: float
-    """This passage answers the question."""
-    verdict: np.ndarray
-    """[4], in the order of `VERDICTS`."""
-    question_words: list[str]
-    states: tuple[np.ndarray, np.ndarray] = field(repr=False)
-    """The last layer's states of the passage, [T, H], and of the question, [Q, H]."""
-
-    @cached_property
-    def attention(self) -> np.ndarray:
-        """[T, Q], for display alone: how like each of the question's tokens a token ends up."""
-        read, asked = self.states
-        scores = read @ asked.T / np.sqrt(read.shape[1], dtype=np.float32)
-        weights = np.exp(scores - scores.max(1, keepdims=True, initial=-np.inf))
-        return weights / weights.sum(1, keepdims=True)
 
 
 class Encoder:
@@ -109,5 +76,12 @@ def _reading(question: Cut, layout: Layout, outputs: list[list[np.ndarray]]) -> 
         answerable=float(row[1]),
         verdict=row[2:],
         question_words=question.words,
-        states=(read, best_states[1 : 1 + len(question.ids)].copy()),
+        attend=partial(_likeness, read, best_states[1 : 1 + len(question.ids)].copy()),
     )
+
+
+def _likeness(read: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    """How like each of the question's tokens a token ends up, from last states [T, H], [Q, H]."""
+    scores = read @ asked.T / np.sqrt(read.shape[1], dtype=np.float32)
+    weights = np.exp(scores - scores.max(1, keepdims=True, initial=-np.inf))
+    return weights / weights.sum(1, keepdims=True)

@@ -12,16 +12,20 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from dureader.errors import InputError
+from dureader.extractors.candidates import Method
 from dureader.extractors.runs.networks import Weights, head_logits, run_logits
 from dureader.extractors.runs.runs import Runs, find_runs
-from dureader.extractors.runs.signals import lean, needs_sentences, run_signals, span_signals
+from dureader.extractors.runs.signals import needs_sentences, run_signals, span_signals
 from dureader.extractors.saved import RANKER
 from dureader.extractors.spans.decode import Distribution, Span, best_spans
 from dureader.extractors.spans.material import Material
+from dureader.query.parse import Query
+from dureader.records import Length
 from dureader.scoring.rouge import RECALL_WEIGHT
 from dureader.storage import write_arrays
 
 _RIVALS, _RUNNER_UP = 200, 0.9
+_LEAN = 0.05  # Of a span and a run that are about as good, people want the span.
 _PARTS = ("runs", "quality", "absence")
 
 
@@ -33,8 +37,6 @@ class Candidates(NamedTuple):
     """The network's best."""
     signals: np.ndarray
     runs: Runs
-    lean: float
-    """Added to the span's expected ROUGE-L when it is weighed against the best run."""
 
 
 class Ranking(NamedTuple):
@@ -50,7 +52,7 @@ def find_candidates(
 ) -> Candidates:
     span = next(best_spans(found, max_words))
     signals = span_signals(question, material, found, span)
-    return Candidates(question, span, signals, find_runs(question, material, found), lean(material))
+    return Candidates(question, span, signals, find_runs(question, material, found))
 
 
 def rank_runs(weights: Weights, candidates: Candidates) -> Ranking:
@@ -77,34 +79,44 @@ class Ranker:
     absence: Weights
     """The probability that there is none."""
 
-    def judge(self, candidates: Candidates) -> tuple[Ranking, float, float, float]:
+    def judge(
+        self, candidates: Candidates, length: Length = "auto"
+    ) -> tuple[Ranking, float, float, float]:
         """The runs in order, the best span's and the best run's scores, and `no_answer`."""
         ranking = rank_runs(self.runs, candidates)
         (span, run), (absent,) = (
             np.exp(-np.logaddexp(0, -head_logits(head, ranking.signals[None]))).mean(axis=(0, 1))
             for head in (self.quality, self.absence)
         )
-        if needs_sentences(candidates.question, candidates.runs, ranking.order[0]):
+        if length == "short":
+            run = 0
+        elif length == "long" or needs_sentences(
+            candidates.question, candidates.runs, ranking.order[0]
+        ):
             span, run = 0, max(span, run)
-        elif span + candidates.lean >= run:
+        elif span + _LEAN >= run:
             run = min(run, _RUNNER_UP * span)
         else:
             span = min(span, _RUNNER_UP * run)
         return ranking, float(span * (1 - absent)), float(run * (1 - absent)), float(absent)
 
     def rank(
-        self, question: str, material: Material, found: Distribution, max_words: int
-    ) -> tuple[Iterator[Span], float]:
+        self, query: Query, material: Material, found: Distribution, max_words: int
+    ) -> tuple[Iterator[tuple[Span, Method]], float]:
         """Spans and runs by falling score, and the probability that none is an answer."""
-        candidates = find_candidates(question, material, found, max_words)
-        ranking, span_score, run_score, no_answer = self.judge(candidates)
+        candidates = find_candidates(query.text, material, found, max_words)
+        ranking, span_score, run_score, no_answer = self.judge(candidates, query.length)
         runs = (
             candidates.runs.span(run, run_score * value / ranking.values[0])
             for run, value in zip(ranking.order, ranking.values, strict=True)
         )
         scale = span_score / max(candidates.span.score, 1e-300)
         spans = (one._replace(score=one.score * scale) for one in best_spans(found, max_words))
-        return heapq.merge(runs, spans, key=lambda one: -one.score), no_answer
+        both: list[Iterator[tuple[Span, Method]]] = [
+            ((one, "sentences") for one in runs if query.length != "short"),
+            ((one, "span") for one in spans if query.length != "long"),
+        ]
+        return heapq.merge(*both, key=lambda pair: -pair[0].score), no_answer
 
     def save(self, folder: Path) -> None:
         parts = (((f"{p}/{k}", v) for k, v in getattr(self, p).items()) for p in _PARTS)

@@ -105,10 +105,3 @@ def needs_sentences(question: str, runs: Runs, best: int) -> bool:
     kind, units = expected_kind(question), slice(runs.first[best], runs.last[best] + 1)
     steps = runs.columns["item"][units] | runs.columns["action"][units]
     return kind == "yesno" or (kind == "method" and steps.sum() > 1)
-
-
-def lean(material: Material) -> float:
-    """People who search titled pages want sentences; those who put a full question, a phrase."""
-    if "?" in material.question:
-        return 0.1
-    return -0.25 if sum(map(bool, material.titles)) > 1 else 0.04

@@ -58,13 +58,13 @@ def test_retrieved_passages_bring_their_neighbours_and_never_overlap(tmp_path):
 
 
 def test_answers_are_placed_in_the_whole_file(tmp_path, tiny_export):
-    data = drawn_pdf(*[[FILLER] * 30] * 4, [MANUAL[4]])
+    data = drawn_pdf(*[[FILLER] * 30] * 8, [MANUAL[4]])
     (tmp_path / "docs" / "sub").mkdir(parents=True)
     (tmp_path / "docs" / "sub" / "manual.pdf").write_bytes(data)
     build_index([tmp_path / "docs"], tmp_path / "index")
     index, reader = Index.load(tmp_path / "index"), Reader.load(tiny_export)
     [source] = extract("manual.pdf", data)
-    assert index.retrieve("白醋")[0].start > 0
+    assert index.retrieve("白醋", 1)[0].start > 0
     answers = index.answer(reader, "白醋", 5).answers
     assert answers
     for answer in answers:

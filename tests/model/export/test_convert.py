@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from dureader import InputError, Reader
 from dureader.data.questions import read_questions
 from dureader.extractors.saved import FAST
+from dureader.extractors.spans.extractor import SpanExtractor
 from model.export import convert, repair
 from model.networks.base import SpanNetwork
 from preprocess.sources import SAMPLE
@@ -18,7 +19,10 @@ from serve.commands import export as export_command
 
 def test_an_export_gives_paddles_logits_on_real_text(tiny_run, tiny_export):
     asked = [(q.text, q.documents) for q in read_questions(SAMPLE / "devset" / "search.dev.json")]
-    readings = (Reader.load(folder, threads=1).read(asked) for folder in (tiny_run, tiny_export))
+    readings = (
+        SpanExtractor.load(folder, threads=1).read(asked)
+        for folder in (tiny_run / "best", tiny_export)
+    )
     for by_paddle, by_onnx in zip(*readings, strict=True):
         for expected, found in zip(by_paddle.logits, by_onnx.logits, strict=True):
             assert max(abs(a - b).max() for a, b in zip(expected, found, strict=True)) < 1e-4

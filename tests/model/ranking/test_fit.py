@@ -12,6 +12,7 @@ from dureader.data.questions import read_questions
 from dureader.extractors.runs.networks import RunInputs, run_logits
 from dureader.extractors.runs.ranker import Ranker, rank_runs
 from dureader.extractors.saved import FAST
+from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.scoring import rouge_l
 from dureader.text.clean import display
 from dureader.text.segment import segment
@@ -29,7 +30,7 @@ SAMPLE = Path(dureader.__file__).parent / "sample/trainset/zhidao.train.json"
 @pytest.fixture(scope="module")
 def cases(tiny_export):
     lessons = web_lessons(list(read_questions(SAMPLE)))
-    return list(make_cases(Reader.load(tiny_export), lessons, 60))
+    return list(make_cases(SpanExtractor.load(tiny_export), lessons))
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,4 @@
 import json
-from dataclasses import asdict
 
 import pytest
 
@@ -14,7 +13,7 @@ REQUEST = {"question": QUESTION, "documents": DOCUMENTS}
 
 
 def fields(result):
-    return {name: asdict(result)[name] for name in ("answers", "yesno", "no_answer")}
+    return json.loads(json.dumps(result.public_fields()))
 
 
 def test_answers_are_the_librarys(site, reader):
@@ -33,7 +32,8 @@ def test_a_batch_keeps_its_order_and_may_use_the_index(indexed_site):
     alone = [indexed_site.call("/api/answer", query | {"top_k": 1}).json for query in queries]
     assert [len(result["answers"]) for result in results] == [1, 1, 0]
     for together, single in zip(results, alone, strict=True):
-        assert together["answers"] == [pytest.approx(one, abs=1e-4) for one in single["answers"]]
+        for one, other in zip(together["answers"], single["answers"], strict=True):
+            assert one == other | {"score": pytest.approx(other["score"], abs=1e-4)}
 
 
 def test_without_documents_the_index_answers(indexed_site, index, reader, manual):

@@ -3,13 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dureader.documents import Document
-from dureader.extractors.spans.answers import distinct_answers
-from dureader.extractors.spans.decode import Logits, Span, best_spans, normalise
+from dureader.extractors.spans.decode import Logits, best_spans, normalise
 from dureader.extractors.spans.inputs import Example, Tokens
-from dureader.extractors.spans.material import analyse
 from dureader.extractors.spans.runtime import Runtime
-from dureader.extractors.spans.settings import ReadingSettings
 from dureader.extractors.spans.windows import Window
 
 
@@ -75,11 +71,3 @@ def test_spans_are_legal_ranked_and_led_by_the_best_of_all(passages, max_words):
 def test_no_answer_grows_likelier_as_all_logits_fall():
     assert distribution(([0.0], [0.0])).null_logit == 0
     assert distribution(([-3.0], [-5.0])).null_logit == 4
-
-
-def test_answers_neither_repeat_nor_mostly_overlap():
-    documents = [Document("苹果 香蕉 葡萄 西瓜"), Document("<b>蘋果</b> 香蕉 橘子", id="b")]
-    material = analyse("水果", documents, ReadingSettings())
-    ranked = [Span(0, 0, 2, 0.5), Span(0, 0, 3, 0.2), Span(1, 0, 2, 0.1), Span(1, 0, 1, 0.05)]
-    answers = distinct_answers([*ranked, Span(0, 3, 4, 0.01)], material, documents, 2)
-    assert [(a.text, a.id, a.start) for a in answers] == [("苹果 香蕉", None, 0), ("蘋果", "b", 3)]

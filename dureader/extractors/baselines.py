@@ -1,17 +1,20 @@
-"""Readers without training. Each ranks candidate answers, which then pass for passages."""
+"""Readers without training. Each ranks stretches of the documents by a rule."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from dureader.extractors.saved import ModelInfo
-from dureader.extractors.spans.inputs import Batch
-from dureader.extractors.spans.material import Material
-from dureader.extractors.spans.runtime import Runtime
+from dureader.extractors.candidates import Findings
+from dureader.extractors.heads import softmax
+from dureader.extractors.spans.decode import Span
+from dureader.extractors.spans.extractor import placed
+from dureader.extractors.spans.material import Material, analyse
 from dureader.extractors.spans.settings import ReadingSettings
 from dureader.extractors.spans.windows import Window
+from dureader.retrieval.found import Found
 
 _LEAD_CHARACTERS = 250
 _WINDOW_PER_QUESTION_WORD = 2
@@ -67,8 +70,22 @@ BASELINES: dict[str, Callable[[Material, ReadingSettings], list[Window]]] = {
 }
 
 
-def baseline_info(name: str) -> ModelInfo:
-    return ModelInfo(name, _SETTINGS, {}, whole_questions=True)
+@dataclass(frozen=True)
+class Baseline:
+    choose: Callable[[Material, ReadingSettings], list[Window]]
+
+    def extract(self, questions: Sequence[Found]) -> list[Findings]:
+        return list(map(self._findings, questions))
+
+    def _findings(self, found: Found) -> Findings:
+        """A rule has no probabilities, so scores only fall with the rank."""
+        material = analyse(found.query.text, [one.excerpt for one in found.places], _SETTINGS)
+        windows = self.choose(material, _SETTINGS) if material.question else []
+        scores = softmax(-np.arange(len(windows))) ** 2
+        spans = (
+            Span(*window, score) for window, score in zip(windows, scores.tolist(), strict=True)
+        )
+        return Findings(placed(found, material, ((span, "sentences") for span in spans)))
 
 
 def _best(scored: list[tuple[float, Window]], settings: ReadingSettings) -> list[Window]:
@@ -76,14 +93,3 @@ def _best(scored: list[tuple[float, Window]], settings: ReadingSettings) -> list
         Window(d, start, min(end, start + settings.max_passage_words))
         for _, (d, start, end) in sorted(scored)[: settings.max_passages]
     ]
-
-
-def _whole_passages(batch: Batch) -> list[np.ndarray]:
-    """Logits that choose each passage from its first word to its last, the earlier the likelier."""
-    lengths, asked = batch["passage_lengths"][:, None], batch["question_words"].shape[1]
-    index, rank = np.arange(lengths.max()), np.arange(len(lengths))[:, None]
-    start, end = (np.where(index == chosen, -rank, -1e4) for chosen in (0, lengths - 1))
-    return [start, end, np.broadcast_to(1 / asked, (*start.shape, asked))]
-
-
-WHOLE_PASSAGES = Runtime(_whole_passages, whole_questions=True)

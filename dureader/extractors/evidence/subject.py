@@ -1,0 +1,65 @@
+"""Whether what a question is about stands in a text at all."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import rjieba
+
+from dureader.query.parse import Query
+from dureader.text.clean import fold
+
+_MAX_CHARACTERS = 200
+_CONTENT_TAGS = ("n", "v", "a", "j", "l", "i", "b", "s", "t", "x")
+_NAME_TAGS = ("nr", "ns", "nt", "nz")
+_LATIN = re.compile(r"[a-z]{2,}")
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+
+
+class Subject:
+    """The question's words, weighed by how few of the passages found hold them."""
+
+    def __init__(self, query: Query, texts: Sequence[str]) -> None:
+        question = fold(query.bare[-_MAX_CHARACTERS:])
+        self.passages = len(texts)
+        self._everywhere = [fold(text) for text in texts]
+        tagged = [
+            (word, tag)
+            for word, tag in rjieba.tag(question)
+            if len(word) > 1 and word.isalpha() and not word.isascii()
+        ]
+        self._groups = {
+            "words": [word for word, tag in tagged if tag.startswith(_CONTENT_TAGS)],
+            "nouns": [word for word, tag in tagged if tag.startswith("n")],
+            "names": [word for word, tag in tagged if tag.startswith(_NAME_TAGS)],
+            "latin": _LATIN.findall(question),
+            "numbers": _NUMBER.findall(question),
+        }
+        self._letters = set(filter(str.isalnum, question))
+        self._words = [*self._groups["words"], *self._groups["latin"], *self._groups["numbers"]]
+        counts = [sum(word in text for text in self._everywhere) for word in self._words]
+        self._rarity = np.log1p((len(texts) + 1) / (np.array(counts) + 1))
+
+    def signals(self, text: str, prefix: str = "") -> dict[str, float]:
+        text = fold(text)
+        held = np.array([_held(word, text) for word in self._words])
+        return {
+            f"{prefix}letters": sum(c in text for c in self._letters) / max(len(self._letters), 1),
+            f"{prefix}rare_words": float(held @ self._rarity / max(self._rarity.sum(), 1e-9)),
+            **{
+                f"{prefix}lacks_{name}": min(sum(1 - _held(word, text) for word in words), 3)
+                for name, words in self._groups.items()
+            },
+        }
+
+    def anywhere(self) -> dict[str, float]:
+        return self.signals("\n".join(self._everywhere), "anywhere_")
+
+
+def _held(word: str, text: str) -> float:
+    """A Chinese word is held in part if some of its pairs are, as 保修期 is by 保修."""
+    if word[0].isdigit():
+        return float(word in _NUMBER.findall(text))
+    parts = [word] if word.isascii() else [a + b for a, b in pairwise(word)]
+    return sum(part in text for part in parts) / len(parts)

@@ -1,0 +1,89 @@
+"""Puts a saved model's parts together as one extractor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from dureader.extractors.baselines import BASELINES, Baseline
+from dureader.extractors.candidates import Candidate, Extractor, Findings
+from dureader.extractors.encoder.model import Encoder
+from dureader.extractors.evidence.extractor import EvidenceExtractor
+from dureader.extractors.extents import unbroken
+from dureader.extractors.heads import Heads
+from dureader.extractors.lookups import look_up
+from dureader.extractors.readings import Reading
+from dureader.extractors.saved import ModelInfo, model_folder
+from dureader.extractors.spans.extractor import SpanExtractor
+from dureader.extractors.spans.passages import read_passages
+from dureader.query.parse import Query
+from dureader.retrieval.codes import lacks_code
+from dureader.retrieval.found import Found
+from dureader.retrieval.passages import Passage
+
+_ENCODER_ROUNDS, _SPAN_ROUNDS = (4, 10, 20), (8,)
+_WITHOUT_CODE = 0.1  # What is left of the belief in an answer about a model that is not there.
+
+
+@dataclass(frozen=True)
+class Structured:
+    """Answers by the documents' structure where they have one, and otherwise with `prose`."""
+
+    evidence: EvidenceExtractor
+    prose: Extractor | None = None
+
+    def extract(self, questions: Sequence[Found]) -> list[Findings]:
+        return [self._checked(found, self._findings(found)) for found in questions]
+
+    def _findings(self, found: Found) -> Findings:
+        if not any(map(str.isalnum, found.query.text)):
+            return Findings(no_answer=1.0)
+        if (looked_up := look_up(found)) is not None:
+            return looked_up
+        extractor = self.prose if self.prose and found.is_prose else self.evidence
+        return extractor.extract([found])[0]
+
+    def _checked(self, found: Found, findings: Findings) -> Findings:
+        findings = replace(findings, candidates=map(_unbroken, findings.candidates))
+        if not found.query.codes or not lacks_code(found.query, found.matches):
+            return findings
+        doubted = (replace(one, score=one.score * _WITHOUT_CODE) for one in findings.candidates)
+        no_answer = 1 - (1 - (findings.no_answer or 0)) * _WITHOUT_CODE
+        return replace(findings, candidates=doubted, no_answer=no_answer)
+
+
+def _unbroken(one: Candidate) -> Candidate:
+    start, end = unbroken(one.document.text, one.start, one.end)
+    context = min(one.context[0], start), max(one.context[1], end)
+    return replace(one, start=start, end=end, context=context)
+
+
+def load_extractor(
+    path: Path | str | None, precision: str | None, threads: int | None, heads: Heads | None = None
+) -> tuple[str, Extractor]:
+    """A model's name and its extractor. An encoder runs in int8 unless told otherwise."""
+    if (name := str(path)) in BASELINES and not Path(name).exists():
+        return name, Baseline(BASELINES[name])
+    folder = model_folder(path)
+    info, heads = ModelInfo.load(folder), heads or Heads.load(folder)
+    if info.kind == "encoder":
+        exported = (folder / "model.int8.onnx").exists()
+        encoder = Encoder.load(folder, precision or ("int8" if exported else "fp32"), threads)
+        return info.name, encoder_extractor(encoder, heads)
+    spans = SpanExtractor.load(folder, precision or "fp32", threads)
+    return info.name, span_extractor(spans, heads)
+
+
+def encoder_extractor(encoder: Encoder, heads: Heads | None = None) -> Structured:
+    def read(query: Query, passages: Sequence[Passage]) -> list[Reading]:
+        return encoder.read(query.bare, [(one.path, one.pieces) for one in passages])
+
+    return Structured(EvidenceExtractor(read, heads or Heads(), _ENCODER_ROUNDS, True))
+
+
+def span_extractor(spans: SpanExtractor, heads: Heads | None = None) -> Extractor:
+    """Without heads a network answers alone, so that its scores are its own."""
+    if heads is None:
+        return spans
+    read = partial(read_passages, spans)
+    return Structured(EvidenceExtractor(read, heads, _SPAN_ROUNDS, False), spans)

@@ -1,0 +1,80 @@
+"""`dureader check`: mark an index against the user's own questions."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from dureader.checking import Mark, read_checks, run_checks, tally
+from dureader.console import Command, notice
+from dureader.reader import Reader
+from dureader.retrieval import Index
+from serve.commands.collection import index_option, json_option, printable
+from serve.commands.options import reader_options
+
+_SHARES = {
+    "Right": ("right", "answerable"),
+    "Of those shown": ("right", "shown"),
+    "Unanswerable refused": ("refused", "unanswerable"),
+    "Verdicts given": ("verdicts_given", "verdicts"),
+    "Verdicts right": ("verdicts_right", "verdicts_given"),
+}
+
+
+@click.command(cls=Command)
+@click.argument("questions", type=click.Path(dir_okay=False, path_type=Path))
+@index_option
+@reader_options
+@json_option
+def command(
+    questions: Path, index: Path, model: Path | None, precision: str | None, as_json: bool
+) -> None:
+    """Ask each of QUESTIONS, and say how many answers are right and why the others are not."""
+    checks, collection = read_checks(questions), Index.load(index)
+    reader = Reader.load(model, precision=precision)
+    known = collection.names()
+    for name in sorted({name for check in checks for name in check.named_files} - known):
+        notice(f"{printable(name)} is in 'files' but not in the index.")
+    asked = tqdm(checks, unit="question", leave=False, disable=None)
+    marks = list(run_checks(reader, collection, asked))
+    kinds = sorted({one.check.kind for one in marks if one.check.kind})
+    report = {
+        "model": reader.name,
+        "overall": tally(marks),
+        "by_kind": {
+            kind: tally([one for one in marks if one.check.kind == kind]) for kind in kinds
+        },
+        "misses": [_miss(one) for one in marks if one.miss],
+    }
+    click.echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(_lines(report)))
+
+
+def _miss(mark: Mark) -> dict[str, Any]:
+    asked = {"question": mark.check.question, "kind": mark.check.kind, "cause": mark.miss}
+    return asked | {"answer": mark.answer, "id": mark.source, "score": mark.score}
+
+
+def _lines(report: dict[str, Any]) -> Iterator[str]:
+    for miss in report["misses"]:
+        yield f"{miss['cause']:<14}{printable(miss['question'])}"
+        if miss["answer"] and miss["cause"] != "refused":
+            yield " " * 14 + printable(
+                f"→ {miss['answer'][:60]} ({miss['id']}, {miss['score']:.0%})"
+            )
+    rows = [["", *_SHARES]] + [
+        [printable(name), *(_share(counts[a], counts[b]) for a, b in _SHARES.values())]
+        for name, counts in [*report["by_kind"].items(), ("All", report["overall"])]
+    ]
+    yield from ["", *_table(rows)] if report["misses"] else _table(rows)
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part / whole:.0%} ({part}/{whole})" if whole else "-"
+
+
+def _table(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
