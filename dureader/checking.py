@@ -64,6 +64,8 @@ class Mark:
     check: Check
     miss: Miss | None
     shown: bool
+    holds: bool
+    """Whether the first answer would be right if it were shown."""
     answer: str | None
     source: str | int | None
     score: float | None
@@ -94,24 +96,22 @@ def run_checks(reader: Reader, index: Index, checks: Iterable[Check]) -> Iterato
 
 
 def mark(check: Check, outcome: Outcome) -> Mark:
-    result, miss = outcome.result, _miss(check, outcome)
-    shown = not result.abstains
+    result, shown = outcome.result, not outcome.result.abstains
+    holds = any(check.accepts(one.document, one.text) for one in outcome.chosen[:1])
+    miss = None if (shown and holds if check.answers else not shown) else _miss(check, outcome)
     if not result.answers:
-        return Mark(check, miss, shown, None, None, None, None)
+        return Mark(check, miss, shown, holds, None, None, None, None)
     best = result.answers[0]
-    return Mark(check, miss, shown, best.display_text, best.id, best.score, result.yesno)
+    return Mark(check, miss, shown, holds, best.display_text, best.id, best.score, result.yesno)
 
 
-def _miss(check: Check, outcome: Outcome) -> Miss | None:
-    abstains = outcome.result.abstains
+def _miss(check: Check, outcome: Outcome) -> Miss:
     if not check.answers:
-        return None if abstains else "not refused"
-    if not abstains and check.accepts(outcome.chosen[0].document, outcome.chosen[0].text):
-        return None
+        return "not refused"
     read = [(one.document, one.searchable) for one in outcome.found.matches]
     if not any(check.is_in(*one) for one in read + [(c.document, c.text) for c in outcome.chosen]):
         return "not retrieved"
-    return "refused" if abstains else "wrong place"
+    return "refused" if outcome.result.abstains else "wrong place"
 
 
 def tally(marks: Sequence[Mark]) -> dict[str, int]:

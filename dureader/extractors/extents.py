@@ -22,6 +22,9 @@ _UNBROKEN = re.compile(
 )
 _LEADS_IN = re.compile(r"[：:]\W{0,9}$|如下|以下|下列|下面|例如|示例")
 _NUMBERED = re.compile(r"\W{0,3}(?:第|步骤)?\s?[\d一二三四五六七八九十①-⑳]")
+_STEP = re.compile(r"\W{0,3}(?:[\d①-⑳]|步骤|第.{1,2}步)")
+_EXCEPTION = re.compile("但|不过|然而|否则")
+_POINTS_BACK = re.compile("这|它|此|因此|所以|否则|但|在此|为此")
 _ENUMERATES = re.compile("哪些|哪几|步骤|流程|分别")
 _LISTED = (Kind.ITEM, Kind.CODE)
 _LEAVES = (Kind.PARAGRAPH, *_LISTED)
@@ -53,48 +56,58 @@ def best_run(units: Sequence[Range], chances: np.ndarray) -> Range:
     return max(runs)[1:]
 
 
-def widen(query: Query, passage: Passage, run: Range, self_contained: bool) -> tuple[Range, Method]:
-    """`self_contained` says that the run holds a phrase that answers, whatever it leads into."""
+def widen(query: Query, passage: Passage, run: Range, has_phrase: bool) -> tuple[Range, Method]:
+    """`has_phrase` says that the run holds a phrase that answers, whatever stands around it."""
     text, (first, last) = passage.document.text, scope(passage)
-    wants_all = query.kind == "method" or bool(_ENUMERATES.search(query.text))
     if passage.section and asks(passage.section[-1]) and last - first <= COMFORTABLE:
         return (first, last), "entry"
     blocks = [
-        block
+        block._replace(start=max(block.start, first))
         for block in passage.document.blocks_from(max(passage.reach[0], first - 2000), last)
         if block.kind in _LEAVES and first < block.end <= last
     ]
     touched = [i for i, block in enumerate(blocks) if block.start < run[1] and block.end > run[0]]
     if not touched:
         return run, "sentences"
+    listing, how = bool(_ENUMERATES.search(query.text)), query.kind == "method"
     (start, end), head, tail = run, touched[0], touched[-1]
-    if blocks[tail].kind == Kind.CODE or _opens(text, blocks, tail, run[1], wants_all):
-        whole = blocks[_list_end(text, blocks, tail)].end
-        if wants_all or not self_contained or whole - start <= COMFORTABLE:
-            end = whole
     item = next((i for i in touched if blocks[i].kind == Kind.ITEM), None)
-    steps = wants_all and item is not None
-    if (
-        item is not None
-        and wants_all
-        and (_ordinal(text, blocks[item]) or _ENUMERATES.search(query.text))
-    ):
-        head = min(head, _list_start(text, blocks, item))
-        start = start if head == touched[0] else max(first, blocks[head].start)
-        end = blocks[_list_end(text, blocks, item, blocks[head].level)].end
-    if blocks[head].kind in _LISTED:
-        start = (
-            max(first, min(start, blocks[head].start))
-            if end - blocks[head].start <= COMFORTABLE
-            else start
-        )
-        before = blocks[head - 1] if head else None
-        if before and before.kind == Kind.PARAGRAPH and start == blocks[head].start:
-            lead = max(sentences(text, before.start, before.end)[-1][0], first)
-            if _LEADS_IN.search(text, lead, before.end) and (steps or end - lead <= COMFORTABLE):
+
+    def allowed(start: int, end: int, needed: bool) -> bool:
+        return end - start <= COMFORTABLE or listing or (needed and not has_phrase)
+
+    if item is not None and (listing or (how and _STEP.match(text, blocks[item].start))):
+        top = min(head, _list_start(text, blocks, item))
+        whole = blocks[_list_end(text, blocks, item, blocks[top].level)].end
+        if allowed(min(start, blocks[top].start), whole, True):
+            start, end, head = start if top == head else blocks[top].start, whole, top
+    elif _opens(text, blocks, tail, end, listing or how):
+        whole = blocks[_list_end(text, blocks, tail)].end
+        end = whole if allowed(start, whole, True) else end
+    elif blocks[tail].kind == Kind.CODE and allowed(start, blocks[tail].end, how):
+        end = blocks[tail].end
+    is_long = end - start > COMFORTABLE and (start, end) != run
+    if blocks[head].kind in _LISTED and (is_long or end - blocks[head].start <= COMFORTABLE):
+        start, before = blocks[head].start, blocks[head - 1] if head else None
+        if before and before.kind == Kind.PARAGRAPH:
+            lead = max((at for at, _ in sentences(text, *before[1:3])), default=before.start)
+            if _LEADS_IN.search(text, lead, before.end) and (is_long or end - lead <= COMFORTABLE):
                 start = lead
+    start, end = _with_neighbours(text, (start, end), (blocks[head].start, blocks[tail].end))
     listed = sum(block.kind in _LISTED and start <= block.start < end for block in blocks)
     return (start, end), "steps" if listed > 1 else "sentences"
+
+
+def _with_neighbours(text: str, run: Range, bounds: Range) -> Range:
+    """Add an exception that follows the run, and the sentence that it points back to."""
+    start, end = run
+    for first, last in sentences(text, end, min(bounds[1], end + COMFORTABLE))[:1]:
+        if _EXCEPTION.match(text, first) and last - start <= COMFORTABLE:
+            end = last
+    for first, _ in sentences(text, max(bounds[0], start - COMFORTABLE), start)[-1:]:
+        if _POINTS_BACK.match(text, start) and end - first <= COMFORTABLE:
+            start = first
+    return start, end
 
 
 def _opens(text: str, blocks: Sequence[Block], i: int, end: int, eagerly: bool = False) -> bool:
@@ -113,8 +126,6 @@ def _opens(text: str, blocks: Sequence[Block], i: int, end: int, eagerly: bool =
 def _list_end(text: str, blocks: Sequence[Block], i: int, level: int | None = None) -> int:
     """The last block of the list or code that block `i` opens, or with `level`, that it is in."""
     least = (blocks[i].level + 1 if blocks[i].kind == Kind.ITEM else 0) if level is None else level
-    if blocks[i].kind == Kind.CODE and level is None:
-        return i
     if level is None and blocks[i + 1].kind != Kind.ITEM:
         return i + 1
     last = i
