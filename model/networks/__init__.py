@@ -12,6 +12,7 @@ from model.networks.bert_hierarchical import BertHierarchical
 from model.networks.bidaf import Bidaf
 from model.networks.deep_lstm import DeepLSTM
 from model.networks.drqa import Drqa
+from model.networks.encoder import EncoderNetwork
 from model.networks.hierarchical import Hierarchical
 from model.networks.impatient import Impatient
 from model.networks.match_lstm import MatchLstm
@@ -31,6 +32,7 @@ NETWORKS: dict[str, type[Network]] = {
     "qanet": Qanet,
     "bert": Bert,
     "bert_hierarchical": BertHierarchical,
+    "encoder": EncoderNetwork,
     "deep_lstm": DeepLSTM,
     "attentive": Attentive,
     "impatient": Impatient,

@@ -15,7 +15,13 @@ from pydantic import PositiveInt
 from dureader.errors import InputError
 from dureader.extractors.spans.settings import Settings
 from model.networks.base import Sizes, SpanNetwork, Text
-from model.networks.bert_weights import Architecture, read_architecture, read_weights
+from model.networks.bert_weights import (
+    Architecture,
+    fill,
+    read_architecture,
+    read_weights,
+    weights_file,
+)
 from model.networks.layers import Dropout, SelfAttention, Table, masked_softmax, word_mask
 from preprocess.config import Config, Fraction
 
@@ -32,6 +38,18 @@ class BertSettings(Settings):
     architecture: Architecture | None = None
     """Filled in from the model's config.json, so that a saved run needs nothing else."""
 
+    def checked_shape(self, config: Config) -> Architecture:
+        """A new run finds out here, before it prepares any data, that it can get the weights."""
+        if (shape := self.architecture) is None:
+            shape = read_architecture(self.pretrained)
+            weights_file(self.pretrained)
+        if (self.layers or 0) > shape.num_hidden_layers:
+            raise InputError(
+                f"{config.origin('model.layers')}: model.layers is {self.layers}, "
+                f"but {self.pretrained} has {shape.num_hidden_layers}"
+            )
+        return shape
+
 
 class BertNetwork(SpanNetwork):
     """What the readers on top of BERT share."""
@@ -45,11 +63,10 @@ class BertNetwork(SpanNetwork):
         reading = config.reading
         if reading.segmenter != "wordpiece" or reading.characters:
             raise InputError("BERT needs reading.segmenter=wordpiece and reading.characters=false")
-        shape = settings.architecture or read_architecture(settings.pretrained)
-        if (settings.layers or 0) > shape.num_hidden_layers:
+        shape = settings.checked_shape(config)
+        if shape.model_type != "bert":
             raise InputError(
-                f"{config.origin('model.layers')}: model.layers is {settings.layers}, "
-                f"but {settings.pretrained} has {shape.num_hidden_layers}"
+                f"{settings.pretrained} is an {shape.model_type}. The preset `encoder` reads those."
             )
         needed = reading.max_question_words + reading.max_passage_words + _MARKERS
         if needed > shape.max_position_embeddings:
@@ -106,14 +123,7 @@ class BertEncoder(nn.Layer):
         self.blocks = nn.LayerList(Block(shape, settings.dropout) for _ in range(count))
 
     def load(self, model: str) -> None:
-        ours = {n: p for n, p in self.named_parameters() if not n.startswith("features.")}
-        for name, value in read_weights(model, ours).items():
-            if list(value.shape) != list(ours[name].shape):
-                raise InputError(
-                    f"{model}: the weights for {name} have the shape {list(value.shape)}, "
-                    f"but model.architecture implies {list(ours[name].shape)}"
-                )
-            ours[name].set_value(value)
+        fill(self, read_weights(model, len(self.blocks)), model)
 
     def forward(self, question: Text, passage: Text) -> tuple[Tensor, Tensor]:
         """The last layer's states of the question, [N, Q, H], and of the passage, [N, P, H]."""

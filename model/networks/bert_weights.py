@@ -1,6 +1,7 @@
-"""Reads a Hugging Face BERT, given by name or folder: its shape and its weights."""
+"""Reads a Hugging Face BERT or XLM-R, given by name or folder: its shape and its weights."""
 
-from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt, ValidationError
@@ -11,11 +12,10 @@ from dureader.extractors.spans.settings import Settings
 from dureader.storage import read_json
 from preprocess.vectors.characters import pretrained_file, word_pieces
 
-_REQUIRED = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
-_EMBEDDINGS = {
-    "positions": "position_embeddings",
-    "segments": "token_type_embeddings",
-    "norm": "LayerNorm",
+_ALLOWED = {
+    "model_type": ("bert", "xlm-roberta"),
+    "hidden_act": ("gelu",),
+    "position_embedding_type": ("absolute",),
 }
 _BLOCK = {
     "attention.query": "attention.self.query",
@@ -39,6 +39,12 @@ class Architecture(Settings):
     max_position_embeddings: PositiveInt
     type_vocab_size: PositiveInt = 2
     layer_norm_eps: PositiveFloat = 1e-12
+    model_type: str = "bert"
+
+    @property
+    def skipped(self) -> int:
+        """XLM-R counts its positions from 2."""
+        return 0 if self.model_type == "bert" else 2
 
 
 def read_architecture(model: str) -> Architecture:
@@ -46,9 +52,10 @@ def read_architecture(model: str) -> Architecture:
     fields = read_json(file)
     if not isinstance(fields, dict):
         raise InputError(f"{file} is not a BERT's config")
-    for key, wanted in _REQUIRED.items():
-        if fields.get(key, wanted) != wanted:
-            raise InputError(f"{file}: {key} is {fields[key]!r}; only {wanted!r} is supported")
+    for key, wanted in _ALLOWED.items():
+        if fields.get(key, wanted[0]) not in wanted:
+            allowed = " or ".join(map(repr, wanted))
+            raise InputError(f"{file}: {key} is {fields[key]!r}; only {allowed} is supported")
     try:
         return Architecture(
             **{key: fields[key] for key in fields.keys() & Architecture.model_fields}
@@ -58,23 +65,78 @@ def read_architecture(model: str) -> Architecture:
         raise InputError(f"{file}: {problem['loc'][0]}: {problem['msg']}") from error
 
 
-def read_weights(model: str, names: Iterable[str]) -> dict[str, np.ndarray]:
-    """The weights that `BertEncoder` calls by these names."""
-    file = pretrained_file(model, "model.safetensors")
+class Checkpoint:
+    """A model's weights, which are read as they are asked for."""
+
+    def __init__(self, model: str) -> None:
+        self._model, self._file = model, weights_file(model)
+        try:
+            self._stored = safe_open(self._file, "numpy")
+        except SafetensorError as error:
+            raise InputError(f"{self._file} cannot be read: {error}") from error
+        self._keys = {_modern(key): key for key in self._stored.keys()}  # noqa: SIM118
+
+    def has(self, name: str) -> bool:
+        return name in self._keys
+
+    def tensor(self, name: str) -> np.ndarray:
+        """By Transformers' name, without the model's prefix."""
+        if not self.has(name):
+            raise InputError(f"{self._file} has no weight {name!r}, so it is not a BERT")
+        try:
+            return self._stored.get_tensor(self._keys[name]).astype(np.float32, copy=False)
+        except (SafetensorError, TypeError) as error:
+            raise InputError(f"{self._file} cannot be read: {error}") from error
+
+    def body(self, layers: int | None) -> dict[str, np.ndarray]:
+        """The positions, their norm and the lowest blocks, by our names."""
+        shape = read_architecture(self._model)
+        weights = {
+            "positions.weight": self.tensor("embeddings.position_embeddings.weight")[
+                shape.skipped :
+            ]
+        }
+        for kind in ("weight", "bias"):
+            weights[f"norm.{kind}"] = self.tensor(f"embeddings.LayerNorm.{kind}")
+            for number in range(layers or shape.num_hidden_layers):
+                for ours, theirs in _BLOCK.items():
+                    if (ours, kind) != ("attention.key", "bias"):
+                        # PyTorch keeps a linear layer's matrix the other way round.
+                        value = self.tensor(f"encoder.layer.{number}.{theirs}.{kind}").T
+                        weights[f"blocks.{number}.{ours}.{kind}"] = np.ascontiguousarray(value)
+        return weights
+
+
+def weights_file(model: str) -> Path:
     try:
-        with safe_open(file, "numpy") as stored:
-            keys = {_modern(key): key for key in stored.keys()}  # noqa: SIM118
-            table = stored.get_tensor(keys["embeddings.word_embeddings.weight"])
-            weights = _piece_tables(model, table)
-            for name in set(names) - weights.keys():
-                value = stored.get_tensor(keys[_their_name(name)])
-                # PyTorch keeps a linear layer's matrix the other way round.
-                weights[name] = value.T if name.startswith("blocks.") else value
-    except KeyError as error:
-        raise InputError(f"{file} has no weight {error}, so it is not a BERT") from error
-    except (SafetensorError, TypeError) as error:
-        raise InputError(f"{file} cannot be read: {error}") from error
-    return {name: np.ascontiguousarray(value, np.float32) for name, value in weights.items()}
+        return pretrained_file(model, "model.safetensors")
+    except InputError as error:
+        raise InputError(
+            f"{error}\nIf it has only pytorch_model.bin, which is a pickle, convert it with "
+            "Transformers: load the model and its tokenizer with from_pretrained, call "
+            "save_pretrained(FOLDER) on both, and set model.pretrained=FOLDER."
+        ) from error
+
+
+def read_weights(model: str, layers: int | None) -> dict[str, np.ndarray]:
+    """The weights of `BertEncoder`."""
+    checkpoint = Checkpoint(model)
+    return {
+        **_piece_tables(model, checkpoint.tensor("embeddings.word_embeddings.weight")),
+        **checkpoint.body(layers),
+        "segments.weight": checkpoint.tensor("embeddings.token_type_embeddings.weight"),
+    }
+
+
+def fill(network: Any, weights: dict[str, np.ndarray], model: str) -> None:
+    ours = dict(network.named_parameters())
+    for name, value in weights.items():
+        if list(value.shape) != list(ours[name].shape):
+            raise InputError(
+                f"{model}: the weights for {name} have the shape {list(value.shape)}, "
+                f"but model.architecture implies {list(ours[name].shape)}"
+            )
+        ours[name].set_value(value)
 
 
 def _piece_tables(model: str, table: np.ndarray) -> dict[str, np.ndarray]:
@@ -93,12 +155,5 @@ def _piece_tables(model: str, table: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _modern(key: str) -> str:
-    return key.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
-
-
-def _their_name(name: str) -> str:
-    layer, kind = name.rsplit(".", 1)
-    if layer in _EMBEDDINGS:
-        return f"embeddings.{_EMBEDDINGS[layer]}.{kind}"
-    _, number, part = layer.split(".", 2)
-    return f"encoder.layer.{number}.{_BLOCK[part]}.{kind}"
+    key = key.removeprefix("bert.").removeprefix("roberta.")
+    return key.replace(".gamma", ".weight").replace(".beta", ".bias")

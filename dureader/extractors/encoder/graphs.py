@@ -6,25 +6,28 @@ from pathlib import Path
 import numpy as np
 
 from dureader.errors import InputError
-from dureader.extractors.saved import ONNX_GRAPHS
+from dureader.extractors.saved import ONNX_GRAPHS, WEIGHTS
+
+Graph = Callable[[np.ndarray, np.ndarray], Sequence[np.ndarray]]
+"""Maps one row's ids and segments, both [1, L], to its tokens' start, end and inside logits
+[1, L, 3], its relevance, answerable and verdict logits [1, 6], and its last states [1, L, H]."""
 
 
-def load_graph(
-    folder: Path, precision: str, threads: int
-) -> tuple[Callable[[np.ndarray, np.ndarray], Sequence[np.ndarray]], int]:
-    """The graph, and how many threads may each run it on rows of their own."""
+def load_graph(folder: Path, precision: str) -> Graph:
+    """It runs in its caller's thread, and many threads may call it at once."""
     import onnxruntime
 
     if precision not in ONNX_GRAPHS:
         raise InputError(f"precision is {precision!r}; use {' or '.join(ONNX_GRAPHS)}")
+    if not (file := folder / ONNX_GRAPHS[precision]).is_file():
+        raise InputError(f"{folder} has no {precision} graph. `dureader export` writes one.")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     # Without VNNI, x86 sums products of signed and unsigned bytes in a register that saturates.
     options.add_session_config_entry("session.x64quantprecision", "1")
-    file = folder / ONNX_GRAPHS[precision]
     try:
         session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
-        raise InputError(f"{file} is damaged: {error}") from error
-    return lambda ids, segments: session.run(None, {"ids": ids, "segments": segments}), threads
+        raise InputError(f"{file} or the {WEIGHTS} beside it is damaged: {error}") from error
+    return lambda ids, segments: session.run(None, {"ids": ids, "segments": segments})

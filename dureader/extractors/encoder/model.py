@@ -1,6 +1,6 @@
-"""Runs the encoder on passages, whether it is an ONNX graph, a Paddle graph or a live network."""
+"""Runs the encoder on passages, whether it is an ONNX graph or a live network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -8,17 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from dureader.cpu import cores
-from dureader.extractors.encoder.graphs import load_graph
+from dureader.extractors.encoder.graphs import Graph, load_graph
 from dureader.extractors.encoder.tokens import Cut, Layout, Row, Tokens, Window
 from dureader.extractors.readings import Reading
 from dureader.extractors.saved import ModelInfo
 
 VERDICTS = ("Yes", "No", "Depends", None)
 """The order of `Reading.verdict`. None: the passage takes no side."""
-
-Graph = Callable[[np.ndarray, np.ndarray], Sequence[np.ndarray]]
-"""Maps one row's ids and segments, both [1, L], to its tokens' start, end and inside logits
-[1, L, 3], its relevance, answerable and verdict logits [1, 6], and its last states [1, L, H]."""
 
 
 class Encoder:
@@ -32,7 +28,7 @@ class Encoder:
     @classmethod
     def load(cls, folder: Path, precision: str = "fp32", threads: int | None = None) -> "Encoder":
         tokens = Tokens.load(folder, ModelInfo.load(folder).positions or 0)
-        return cls(tokens, *load_graph(folder, precision, threads or cores()))
+        return cls(tokens, load_graph(folder, precision), threads or cores())
 
     def read(self, question: str, rows: Sequence[Row]) -> list[Reading]:
         """A row is `(passage.path, passage.pieces)`. However long it is, all of it is read."""

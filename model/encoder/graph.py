@@ -1,0 +1,179 @@
+"""Writes the encoder for ONNX Runtime, in its fused operators, for one row at a time.
+
+A graph holds no weight of the body. It points into weights.safetensors, so both precisions and
+fine-tuning share that one file. ONNX Runtime folds what it derives from them as it loads.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from dureader.extractors.saved import ONNX_GRAPHS, WEIGHTS
+from model.encoder.weights import SCALE, Weights, read_weights
+from model.networks.bert_weights import Architecture
+
+_TYPES = {"F32": TensorProto.FLOAT, "I8": TensorProto.INT8}
+_FUSED = {"Attention", "QAttention", "BiasGelu", "DynamicQuantizeMatMul", "SkipLayerNormalization"}
+
+
+def write_graph(folder: Path, shape: Architecture, precision: str) -> None:
+    """int8 needs weights that are stored as bytes."""
+    graph = _Graph(folder / WEIGHTS, shape, precision == "int8")
+    x = graph.embed()
+    for number in range(sum(name.endswith("inner.weight") for name in graph.stored)):
+        x = graph.block(f"blocks.{number}", x)
+    first = graph.op("Gather", x, graph.constant(0), axis=1)
+    relevance = graph.linear("relevance", graph.op("Tanh", graph.linear("pool", first)))
+    judged = graph.linear("judgement", graph.op("Tanh", graph.linear("judge", first)))
+    fragment, summary = "fragment.bias" in graph.stored, "summary.map.weight" in graph.stored
+    weights = read_weights(folder) if fragment or summary else {}
+    tokens = graph.linear("output", _fragment(graph, weights, x) if fragment else x)
+    if summary:
+        tokens = graph.op("Add", tokens, _summary(graph, weights, x))
+    outputs = {"tokens": tokens, "row": graph.op("Concat", relevance, judged, axis=1), "states": x}
+    (folder / ONNX_GRAPHS[precision]).write_bytes(graph.model(outputs).SerializeToString())
+
+
+class _Graph:
+    def __init__(self, file: Path, shape: Architecture, int8: bool) -> None:
+        with file.open("rb") as stream:
+            size = int.from_bytes(stream.read(8), "little")
+            self.stored, self._data = json.loads(stream.read(size)), 8 + size
+        self._shape, self._int8 = shape, int8
+        self._nodes: list[onnx.NodeProto] = []
+        self._tensors: dict[str, TensorProto] = {}
+        self.length = self.op("Shape", "ids", start=1)
+        self.places = self.op(
+            "Range", self.constant(0), self.op("Squeeze", self.length), self.constant(1)
+        )
+
+    def op(self, kind: str, *inputs: str, outputs: int = 1, **attributes: Any) -> Any:
+        names = [f"{kind}{len(self._nodes)}.{i}" for i in range(outputs)]
+        domain = "com.microsoft" if kind in _FUSED else None
+        self._nodes.append(helper.make_node(kind, inputs, names, domain=domain, **attributes))
+        return names if outputs > 1 else names[0]
+
+    def constant(self, value: Any) -> str:
+        name = f"constant{len(self._tensors)}"
+        self._tensors[name] = numpy_helper.from_array(np.asarray(value), name)
+        return name
+
+    def raw(self, name: str) -> str:
+        """A weight as it is stored."""
+        entry = self.stored[name]
+        start, end = entry["data_offsets"]
+        tensor = TensorProto(name=name, data_type=_TYPES[entry["dtype"]], dims=entry["shape"])
+        tensor.data_location = TensorProto.EXTERNAL
+        place = {"location": WEIGHTS, "offset": self._data + start, "length": end - start}
+        for key, value in place.items():
+            tensor.external_data.add(key=key, value=str(value))
+        self._tensors[name] = tensor
+        return name
+
+    def weight(self, name: str, rows: str | None = None) -> str:
+        """A weight, or some of its rows, as floats."""
+
+        def part(key: str) -> str:
+            return self.op("Gather", self.raw(key), rows) if rows else self.raw(key)
+
+        if name + SCALE not in self.stored:
+            return part(name)
+        return self.op("Mul", self.op("Cast", part(name), to=TensorProto.FLOAT), part(name + SCALE))
+
+    def product(self, name: str, x: str) -> str:
+        matrix = f"{name}.weight"
+        if self._int8 and matrix + SCALE in self.stored:
+            return self.op("DynamicQuantizeMatMul", x, self.raw(matrix), self.raw(matrix + SCALE))
+        return self.op("MatMul", x, self.weight(matrix))
+
+    def linear(self, name: str, x: str) -> str:
+        return self.op("Add", self.product(name, x), self.raw(f"{name}.bias"))
+
+    def embed(self) -> str:
+        placed = self.op(
+            "Add", self.weight("words.weight", "ids"), self.weight("positions.weight", self.places)
+        )
+        return self._norm("norm", placed, self.weight("segments.weight", "segments"))
+
+    def block(self, name: str, x: str) -> str:
+        y = self.product(f"{name}.attention.output", self._attention(f"{name}.attention", x))
+        x = self._norm(f"{name}.attention_norm", y, x, f"{name}.attention.output.bias")
+        y = self.op("BiasGelu", self.product(f"{name}.inner", x), self.raw(f"{name}.inner.bias"))
+        return self._norm(f"{name}.norm", self.product(f"{name}.outer", y), x, f"{name}.outer.bias")
+
+    def _attention(self, name: str, x: str) -> str:
+        names = [f"{name}.{part}.weight" for part in ("query", "key", "value")]
+        query, value = self.raw(f"{name}.query.bias"), self.raw(f"{name}.value.bias")
+        bias = self.op("Concat", query, self.op("Sub", query, query), value, axis=0)
+        heads = self._shape.num_attention_heads
+        if not self._int8:
+            matrix = self.op("Concat", *map(self.weight, names), axis=1)
+            return self.op("Attention", x, matrix, bias, num_heads=heads)
+        matrix = self.op("Concat", *map(self.raw, names), axis=1)
+        scales = self.op("Concat", *(self.raw(one + SCALE) for one in names), axis=0)
+        x, scale, zero = self.op("DynamicQuantizeLinear", x, outputs=3)
+        return self.op("QAttention", x, matrix, bias, scale, scales, "", zero, num_heads=heads)
+
+    def _norm(self, name: str, x: str, skip: str, *bias: str) -> str:
+        weights = map(self.raw, (f"{name}.weight", f"{name}.bias", *bias))
+        epsilon = self._shape.layer_norm_eps
+        return self.op("SkipLayerNormalization", x, skip, *weights, epsilon=epsilon)
+
+    def model(self, outputs: dict[str, str]) -> onnx.ModelProto:
+        named = [helper.make_node("Identity", [old], [new]) for new, old in outputs.items()]
+        describe = helper.make_tensor_value_info
+        graph = helper.make_graph(
+            self._nodes + named,
+            "encoder",
+            [describe(name, TensorProto.INT64, [1, "L"]) for name in ("ids", "segments")],
+            [describe(name, TensorProto.FLOAT, None) for name in outputs],
+            list(self._tensors.values()),
+        )
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=8)
+
+
+def _fragment(graph: _Graph, weights: Weights, x: str) -> str:
+    """`hierarchical.Fragment`, whose products are a convolution and its transpose."""
+    op, constant, width = graph.op, graph.constant, len(weights["fragment.bias"])
+    down = np.concatenate([weights[f"fragment.from_{side}.weight"] for side in ("left", "right")])
+    up = np.concatenate([weights[f"fragment.to_{side}.weight"] for side in ("left", "right")], 1)
+
+    def turned(y: str) -> str:
+        return op("Transpose", y, perm=[0, 2, 1])
+
+    kernel, bias = constant(down.reshape(4, width, width).T), graph.raw("fragment.from_left.bias")
+    y = turned(op("Conv", turned(x), kernel, bias, strides=[2], pads=[0, 1]))
+    gate = op("Sigmoid", graph.linear("fragment.highways.0.gate", y))
+    change = op("Sub", op("Relu", graph.linear("fragment.highways.0.transform", y)), y)
+    y = turned(op("Add", y, op("Mul", gate, change)))
+    kernel = constant(up.reshape(width, 4, width).transpose(0, 2, 1))
+    y = turned(op("ConvTranspose", y, kernel, graph.raw("fragment.bias"), strides=[2]))
+    return op("Add", op("Gather", y, graph.places, axis=1), x)
+
+
+def _summary(graph: _Graph, weights: Weights, x: str) -> str:
+    """`hierarchical.Summary`, as what it adds to each token's three logits."""
+    op, constant = graph.op, graph.constant
+
+    def gates(kind: str) -> np.ndarray:
+        """Paddle orders them input, forget, cell, output; ONNX input, output, forget, cell."""
+        both = [weights[f"summary.lstm.stack.0.{kind}_l0{way}"] for way in ("", "_reverse")]
+        parts = np.split(np.stack(both), 4, axis=1)
+        return np.concatenate([parts[i] for i in (0, 3, 1, 2)], axis=1)
+
+    matrices = gates("weight_ih"), gates("weight_hh")
+    tensors = map(constant, (*matrices, np.concatenate([gates("bias_ih"), gates("bias_hh")], 1)))
+    steps, size = op("Transpose", x, perm=[1, 0, 2]), matrices[1].shape[2]
+    y = op("LSTM", steps, *tensors, direction="bidirectional", hidden_size=size)
+    y = op("Reshape", y, constant([1, -1, 2 * size]))
+    shares = op("Softmax", graph.product("summary.pool.score", y), axis=1)
+    pooled = op("MatMul", op("Transpose", shares, perm=[0, 2, 1]), y)
+    share = graph.product("summary.output", graph.product("summary.map", pooled))
+    later = op("Cast", op("Sign", graph.places), to=TensorProto.FLOAT)
+    share = op("Pad", share, constant([0, 0, 0, 0, 0, 1]))
+    return op("Mul", share, op("Unsqueeze", later, constant([1])))

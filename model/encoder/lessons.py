@@ -1,0 +1,61 @@
+"""A lesson: one question, the rows that it is shown with, and what each row should give."""
+
+import json
+import lzma
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dureader.storage import atomic_file
+
+Range = tuple[int, int]
+Pieces = tuple[tuple[str, int | None], ...]
+NO_SPAN = (0, 0)
+NO_SIDE = "None"
+VERDICTS = ("Yes", "No", "Depends", NO_SIDE)
+
+
+class Shown(NamedTuple):
+    """A row with its labels. Ranges are in the document. A label that is None teaches nothing."""
+
+    path: str
+    pieces: Pieces
+    right: bool
+    weight: float = 1.0
+    span: Range | None = None
+    """`NO_SPAN` if no short answer stands in the row."""
+    evidence: tuple[Range, ...] | None = None
+    verdict: str | None = None
+
+
+class Lesson(NamedTuple):
+    question: str
+    rows: list[Shown]
+    source: str = ""
+    """Where it came from, by which held lessons are scored."""
+
+
+def write_lessons(file: Path, lessons: Iterable[Lesson]) -> None:
+    """Each text is stored once, since a passage is the rival of many questions."""
+    texts: dict[Pieces, int] = {}
+    packed = [
+        (question, [(r.path, texts.setdefault(r.pieces, len(texts)), *r[2:]) for r in rows], source)
+        for question, rows, source in lessons
+    ]
+    data = json.dumps([list(texts), packed], ensure_ascii=False, separators=(",", ":"))
+    with atomic_file(file) as scratch:
+        scratch.write_bytes(lzma.compress(data.encode(errors="backslashreplace")))
+
+
+def read_lessons(file: Path) -> list[Lesson]:
+    stored, packed = json.loads(lzma.decompress(file.read_bytes()))
+    texts = [tuple(map(tuple, pieces)) for pieces in stored]
+
+    def shown(path: str, text: int, right: bool, weight: float, *labels: list) -> Shown:
+        return Shown(path, texts[text], right, weight, *map(_as_tuples, labels))
+
+    return [Lesson(asked, [shown(*row) for row in rows], source) for asked, rows, source in packed]
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value

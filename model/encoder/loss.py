@@ -1,0 +1,62 @@
+"""The encoder's loss: every head's, on each row, and the ranking of a lesson's rows."""
+
+import numpy as np
+import paddle
+from paddle import Tensor
+from paddle.nn import functional
+
+from model.encoder.batches import Batch
+from model.networks.encoder import EncoderNetwork
+from model.networks.layers import MASKED
+
+
+def relevance(network: EncoderNetwork, batch: Batch) -> np.ndarray:
+    """[B, K]."""
+    with paddle.no_grad():
+        rows = [_forward(network, _tensors(part))[1].numpy() for part in batch.parts]
+    return np.concatenate(rows)[batch.places, 0]
+
+
+def lesson_loss(network: EncoderNetwork, batch: Batch, teacher: np.ndarray | None) -> Tensor:
+    """The sum over the lessons. `teacher` [B, K] is the starting model's relevance."""
+    totals, scores = [], []
+    binary = functional.binary_cross_entropy_with_logits
+    for part in map(_tensors, batch.parts):
+        tokens, rows = _forward(network, part)
+        ends = _only(tokens[:, :, :2].transpose([0, 2, 1]), part["allowed"].unsqueeze(1))
+        inside = binary(tokens[:, :, 2], part["inside"], reduction="none") * part["text"]
+        losses = [
+            _surprise(ends, part["span"]).mean(1),
+            2 * inside.sum(1) / part["text"].sum(1).clip(min=1),
+            binary(rows[:, 1], part["right"], reduction="none"),
+            _surprise(rows[:, 2:], part["verdict"]),
+        ]
+        totals.append((paddle.stack(losses, 1) * part["weights"]).sum())
+        scores.append(rows[:, 0])
+    places = paddle.to_tensor(batch.places.clip(min=0).ravel())
+    score = paddle.concat(scores).gather(places).reshape(batch.places.shape)
+    real, right = (paddle.to_tensor(m, "float32") for m in (batch.places >= 0, batch.right))
+    ranking = _only(score, real).logsumexp(1) - _only(score, right).logsumexp(1)
+    if teacher is not None:
+        drift = ((score - paddle.to_tensor(teacher)) ** 2 * real).sum(1) / real.sum(1)
+        ranking = ranking + network.settings.distil * drift
+    return paddle.add_n(totals) + ranking.sum()
+
+
+def _tensors(part: dict[str, np.ndarray]) -> dict[str, Tensor]:
+    return {name: paddle.to_tensor(array) for name, array in part.items()}
+
+
+def _forward(network: EncoderNetwork, part: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+    tokens, rows, _ = network(part["ids"], part["segments"], part["mask"])
+    return tokens.astype("float32"), rows.astype("float32")
+
+
+def _only(scores: Tensor, mask: Tensor) -> Tensor:
+    return scores + (1 - mask.astype("float32")) * MASKED
+
+
+def _surprise(logits: Tensor, wanted: Tensor) -> Tensor:
+    """-log softmax over the last axis, at `wanted`."""
+    chosen = functional.one_hot(wanted, logits.shape[-1])
+    return -(functional.log_softmax(logits) * chosen).sum(-1)

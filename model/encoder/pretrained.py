@@ -1,0 +1,78 @@
+"""Starts the encoder from a BERT or an XLM-R on Hugging Face: its tokenizer and its weights."""
+
+import json
+import re
+import unicodedata
+
+import numpy as np
+import rjieba
+from tokenizers import Tokenizer
+
+from dureader.extractors.encoder.tokens import SEGMENTS, TOKENIZER, Role
+from dureader.text.clean import fold
+from model.networks.bert_weights import Checkpoint
+from preprocess.vectors.characters import pretrained_file
+
+_LATIN_PIECES, _OTHER_CHARACTERS = 12_000, 1_200
+_HAN = re.compile(r"[\u3400-\u9fff]+")
+_JOINED = re.compile(r"[的是在了于为].+|.+[的是在起]")
+
+
+def read_tokenizer(model: str) -> tuple[Tokenizer, list[int]]:
+    """The tokenizer for folded Chinese, and the checkpoint's id of each of its tokens."""
+    described = json.loads(pretrained_file(model, TOKENIZER).read_text(encoding="utf-8"))
+    pieces = described["model"]["vocab"]
+    if described["model"].get("type") != "Unigram":
+        return Tokenizer.from_str(json.dumps(described)), list(range(len(pieces)))
+    # Special tokens at the head of the list keep their ids. The mask, at its end, is not needed.
+    special = [one for i, one in enumerate(described["added_tokens"]) if one["id"] == i]
+    kept = [*range(len(special)), *_useful(pieces, len(special))]
+    described["added_tokens"], described["model"]["vocab"] = special, [pieces[i] for i in kept]
+    return Tokenizer.from_str(json.dumps(described)), kept
+
+
+def _useful(pieces: list[tuple[str, float]], first: int) -> list[int]:
+    """Of a hundred languages' pieces: Chinese, numbers, and the likeliest Latin and characters.
+
+    A piece that joins a mark or a particle to its neighbour, as 是中国 or 》。 does, is left out,
+    since an answer could not start or end inside it.
+    """
+    always, latin, other = [], [], []
+    for i in sorted(range(first, len(pieces)), key=lambda i: -pieces[i][1]):
+        piece = pieces[i][0]
+        text = piece.removeprefix("▁")
+        if fold(text) != text:
+            continue
+        if _HAN.fullmatch(piece):
+            if not (_JOINED.fullmatch(piece) and len(rjieba.cut(piece, False)) > 1):
+                always.append(i)
+        elif text.isascii() and (len(text) < 2 or text.isdigit()):
+            always.append(i)
+        elif text.isascii() and text.isalpha():
+            latin.append(i)
+        elif len(piece) == 1:
+            common = unicodedata.category(piece)[0] in "PSN" and ord(piece) < 0x3100
+            (always if common or ord(piece) < 0x400 else other).append(i)
+    return sorted([*always, *latin[:_LATIN_PIECES], *other[:_OTHER_CHARACTERS]])
+
+
+def starting_weights(model: str, layers: int | None = None) -> dict[str, np.ndarray]:
+    """The weights that the checkpoint has. A ranker's head starts two of ours."""
+    checkpoint = Checkpoint(model)
+    kinds = checkpoint.tensor("embeddings.token_type_embeddings.weight")
+    second = [min(i % len(Role) != Role.QUESTION, len(kinds) - 1) for i in range(len(SEGMENTS))]
+    words = checkpoint.tensor("embeddings.word_embeddings.weight")
+    weights = {
+        **checkpoint.body(layers),
+        "words.weight": words[read_tokenizer(model)[1]],
+        "segments.weight": kinds[np.array(second, int)],
+    }
+    for pool, head in (("classifier.dense", "classifier.out_proj"), ("pooler.dense", "classifier")):
+        if checkpoint.has(f"{head}.bias") and checkpoint.tensor(f"{head}.bias").size == 1:
+            for kind in ("weight", "bias"):
+                weights[f"pool.{kind}"] = checkpoint.tensor(f"{pool}.{kind}").T
+                weights[f"judge.{kind}"] = weights[f"pool.{kind}"]
+                score = weights[f"relevance.{kind}"] = checkpoint.tensor(f"{head}.{kind}").T
+                weights[f"judgement.{kind}"] = np.concatenate([score / 2, *[0 * score] * 4], -1)
+            break
+    return {name: np.ascontiguousarray(value) for name, value in weights.items()}

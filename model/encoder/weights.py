@@ -1,0 +1,38 @@
+"""An encoder's file of weights: whole in a run, and 8 bits to a weight in an export."""
+
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from dureader.errors import InputError
+from dureader.extractors.saved import WEIGHTS
+
+Weights = dict[str, np.ndarray]
+SCALE = "/scale"
+
+
+def rounded(weights: Weights) -> Weights:
+    """The blocks' matrices as bytes with a scale for each output, and words with one for each."""
+    stored = dict(weights)
+    for name, value in weights.items():
+        if name == "words.weight" or (name.startswith("blocks.") and value.ndim == 2):
+            axis = int(name == "words.weight")
+            scale = np.maximum(np.abs(value).max(axis, keepdims=True), 1e-12) / np.float32(127)
+            stored[name] = np.rint(value / scale).astype(np.int8)
+            stored[name + SCALE] = scale if axis else scale[0]
+    return stored
+
+
+def read_weights(folder: Path) -> Weights:
+    """As floats, however they are stored."""
+    try:
+        stored = load_file(folder / WEIGHTS)
+    except (SafetensorError, OSError) as error:
+        raise InputError(f"{folder / WEIGHTS} is missing or damaged: {error}") from error
+    return {
+        name: value * stored[name + SCALE] if name + SCALE in stored else value
+        for name, value in stored.items()
+        if not name.endswith(SCALE)
+    }
