@@ -71,6 +71,8 @@ class Result:
     entity_answers: tuple[str, ...] = ()
     yesno_score: float | None = None
     generated: Generated | None = None
+    generation_error: str | None = None
+    """Why `generated` is None, if a written answer was asked for."""
     likeliest_verdict: str | None = field(default=None, repr=False)
     """For predictions, which must give one however unsure the model is. It is not public."""
 

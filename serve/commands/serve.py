@@ -1,5 +1,6 @@
 """`dureader serve`: the page and the HTTP API."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -13,7 +14,7 @@ from serve.commands.options import reader_options
 @click.option(
     "--index",
     type=click.Path(path_type=Path),
-    help="An index that answers the requests which bring no documents.",
+    help="An index that answers the requests which bring no documents. New builds are followed.",
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
@@ -23,17 +24,19 @@ from serve.commands.options import reader_options
     show_default=True,
     help="0 takes any free port.",
 )
-def command(model: Path | None, precision: str, index: Path | None, host: str, port: int) -> None:
+def command(
+    model: Path | None, precision: str | None, index: Path | None, host: str, port: int
+) -> None:
     """Run the page and the HTTP API, until Ctrl-C or SIGTERM."""
     from dureader import Reader
-    from dureader.retrieval import Index
+    from serve.live import LiveIndex
     from serve.web.app import create_app
     from serve.web.server import Server, is_local, listen
     from serve.web.service import Service
 
-    with listen(host, port) as listener:
+    with listen(host, port) as listener, LiveIndex(index) if index else nullcontext() as live:
         reader = Reader.load(model, precision=precision)
-        service = Service(reader, Index.load(index) if index else None)
+        service = Service(reader, live)
         server = Server(create_app(service, is_local(listener)), listener, service.capacity)
         if not is_local(listener):
             notice("Anyone who can reach this address can ask: the server has no login.")

@@ -1,12 +1,13 @@
 """The public routes."""
 
+from dataclasses import asdict
 from typing import Any
 
-from flask import Blueprint, request
+from flask import Blueprint
 
-from dureader.records import Result
+from dureader.retrieval.index import Hit
 from serve.web.openapi import openapi_document
-from serve.web.schemas import AnswerRequest, BatchRequest, parse
+from serve.web.schemas import AnswerRequest, BatchRequest, SearchRequest, read_request
 from serve.web.service import Service
 
 
@@ -15,15 +16,19 @@ def api_routes(service: Service) -> Blueprint:
 
     @routes.post("/api/answer")
     def answer() -> dict[str, Any]:
-        query = parse(AnswerRequest, request.get_data(cache=False))
-        (result,) = service.run(lambda: service.answer([query], query.top_k))
-        return result_fields(result)
+        query = read_request(AnswerRequest)
+        return service.answer([query], query.top_k)[0].public_fields()
 
     @routes.post("/api/batch")
     def batch() -> dict[str, Any]:
-        body = parse(BatchRequest, request.get_data(cache=False))
-        results = service.run(lambda: service.answer(body.questions, body.top_k))
-        return {"results": [result_fields(result) for result in results]}
+        body = read_request(BatchRequest)
+        results = service.answer(body.questions, body.top_k)
+        return {"results": [result.public_fields() for result in results]}
+
+    @routes.post("/api/search")
+    def search() -> dict[str, Any]:
+        passages = service.search(read_request(SearchRequest))
+        return {"passages": [asdict(Hit.of(passage)) for passage in passages]}
 
     @routes.get("/healthz")
     def health() -> dict[str, Any]:
@@ -31,7 +36,3 @@ def api_routes(service: Service) -> Blueprint:
 
     routes.add_url_rule("/openapi.json", view_func=openapi_document)
     return routes
-
-
-def result_fields(result: Result) -> dict[str, Any]:
-    return result.public_fields()

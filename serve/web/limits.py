@@ -6,10 +6,12 @@ CHARACTERS = 1_000_000
 NAME_CHARACTERS = 1_000
 ANSWERS = 100
 BATCH_QUESTIONS = 64
+TURNS = 200
+HISTORY_CHARACTERS = 200_000
 
 MIB = 1 << 20
 # A character takes up to 12 bytes of JSON, as two \u escapes. With every title and id at its
-# limit too, a request comes to 16.1 MiB.
+# limit too, a request comes to 16.1 MiB, and with its history to 18.4.
 BODY_BYTES = 20 * MIB
 UPLOAD_BYTES = 32 * MIB
 UNPACKED_BYTES = 128 * MIB

@@ -6,10 +6,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from dureader.records import Answer
-from serve.web.schemas import AnswerRequest, BatchRequest
+from dureader.records import Answer, Generated
+from dureader.retrieval.index import Hit
+from serve.web.schemas import AnswerRequest, BatchRequest, SearchRequest
 
 _REFERENCE = "#/components/schemas/{model}"
+_Probability = Annotated[float, Field(ge=0, le=1)]
 _EXAMPLE = {
     "question": "保修期有多长",
     "documents": [{"title": "售后说明", "text": "整机保修期为两年，自购买之日起计算。"}],
@@ -25,10 +27,23 @@ _REFUSALS = {
 
 class Result(BaseModel):
     answers: list[Answer] = Field(description="Best first. Offsets count code points.")
-    yesno: Literal["Yes", "No", "Depends"] | None
-    no_answer: Annotated[float, Field(ge=0, le=1)] | None = Field(
+    yesno: Literal["Yes", "No", "Depends"] | None = Field(
+        description="Null when the evidence takes no side, or the model is unsure."
+    )
+    yesno_score: _Probability | None = Field(description="The probability that `yesno` is right.")
+    entity_answers: list[str]
+    no_answer: _Probability | None = Field(
         description="The probability that no document holds the answer, if the model can tell."
     )
+    abstains: bool = Field(description="Whether to tell people that the documents do not answer.")
+    generated: Generated | None
+    generation_error: str | None = Field(
+        description="Why `generated` is null, if the request asked for it."
+    )
+
+
+class Passages(BaseModel):
+    passages: list[Hit] = Field(description="Best first. Offsets are into the text of `id`.")
 
 
 class BatchResult(BaseModel):
@@ -46,10 +61,13 @@ class Error(BaseModel):
 
 def openapi_document() -> dict[str, Any]:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
-        *((model, "validation") for model in (AnswerRequest, BatchRequest)),
-        *((model, "serialization") for model in (Result, BatchResult, Health, Error)),
+        *((model, "validation") for model in (AnswerRequest, BatchRequest, SearchRequest)),
+        *((model, "serialization") for model in (Result, BatchResult, Passages, Health, Error)),
     ]
     _, schemas = models_json_schema(models, ref_template=_REFERENCE)
+    schemas["$defs"]["Hit"]["description"] = "A passage. `page` is the one on which it starts."
+    for name in ("Answer", "Hit"):  # A reply holds their defaults too.
+        schemas["$defs"][name]["required"] = list(schemas["$defs"][name]["properties"])
     return {
         "openapi": "3.1.0",
         "info": {
@@ -67,6 +85,13 @@ def openapi_document() -> dict[str, Any]:
                 {"questions": [_EXAMPLE]},
                 BatchResult,
             ),
+            "/api/search": _post(
+                "search",
+                "Find the passages of the server's index that best match a question.",
+                SearchRequest,
+                {"question": _EXAMPLE["question"]},
+                Passages,
+            ),
             "/healthz": {
                 "get": {
                     "operationId": "health",
@@ -82,7 +107,7 @@ def openapi_document() -> dict[str, Any]:
 def _post(
     name: str, summary: str, body: type[BaseModel], example: Any, reply: type[BaseModel]
 ) -> dict[str, Any]:
-    responses = {"200": _content(reply, "The answers.")}
+    responses = {"200": _content(reply, "What was found.")}
     responses |= {status: _content(Error, meaning) for status, meaning in _REFUSALS.items()}
     responses["503"]["headers"] = {
         "Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}

@@ -1,6 +1,5 @@
 """The page and the routes behind it. These change with the page and are no public API."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -17,11 +16,11 @@ from dureader.data.questions import read_questions
 from dureader.documents import Document as Source
 from dureader.errors import InputError
 from dureader.files import SUFFIXES, Limits, extract
+from dureader.pipeline import Outcome
 from dureader.records import QUESTION_TYPES, PassageTrace
 from serve.web import limits
 from serve.web.analysis import analyse
-from serve.web.api import result_fields
-from serve.web.schemas import AnswerRequest, Document, document_list, parse
+from serve.web.schemas import AnswerRequest, Document, document_list, read_request
 from serve.web.service import Service
 
 _FILE_LIMITS = Limits(limits.UPLOAD_BYTES, limits.UNPACKED_BYTES, limits.UPLOAD_PAGES)
@@ -64,8 +63,9 @@ def page_routes(service: Service) -> Blueprint:
 
     @routes.post("/page/ask")
     def ask() -> dict[str, Any]:
-        query = parse(_PageRequest, request.get_data(cache=False))
-        return service.run(lambda: _explain(service, query))
+        query = read_request(_PageRequest)
+        result, explained = service.ask(query, _explain)
+        return result.public_fields() | explained
 
     @routes.post("/page/extract")
     def extract_file() -> dict[str, Any]:
@@ -116,13 +116,12 @@ def _extract(upload: FileStorage, encoding: str | None) -> dict[str, Any]:
     return {"documents": [{key: getattr(source, key) for key in kept} for source in sources]}
 
 
-def _explain(service: Service, query: AnswerRequest) -> dict[str, Any]:
-    """Offsets are into the returned documents, which for an index are the retrieved passages."""
-    source = service.source(query)
-    passages = source if isinstance(source, Sequence) else source.retrieve(query.question)
-    explanation = service.reader.explain(query.question, passages, query.top_k)
-    result = explanation.result
-    return result_fields(result) | {
+def _explain(outcome: Outcome) -> dict[str, Any]:
+    """Offsets are into the returned documents, which for an index are whole files."""
+    explanation, found = outcome.explanation(), outcome.found
+    if (passages := found.given) is None:
+        passages = list({one.number: one.document for one in found.matches}.values())
+    return {
         "documents": [
             {"text": one.text, "title": one.title, "id": one.id, "page": one.page}
             for one in passages

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Annotated, Any, TypeVar
 
+from flask import request
 from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     ValidationError,
     model_validator,
 )
@@ -19,6 +21,10 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, Unprocessable
 
 from dureader.documents import Document as Source
 from dureader.documents import without_point
+from dureader.errors import InputError
+from dureader.query.history import History
+from dureader.records import Length
+from dureader.retrieval.where import parse_where
 from serve.web import limits
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -55,10 +61,15 @@ def _string_or_integer(value: Any) -> Any:
     return value
 
 
-def _as_object(value: Any) -> Any:
-    if not isinstance(value, str | dict):
-        raise PydanticCustomError("document_type", "must be a string or an object")
-    return {"text": value} if isinstance(value, str) else value
+def _string_or_object(model: type[BaseModel], key: str) -> BeforeValidator:
+    """A string stands for an object that has only this key."""
+
+    def as_object(value: Any) -> Any:
+        if not isinstance(value, str | dict):
+            raise PydanticCustomError("item_type", "must be a string or an object")
+        return {key: value} if isinstance(value, str) else value
+
+    return BeforeValidator(as_object, json_schema_input_type=str | model)
 
 
 class Document(BaseModel):
@@ -97,9 +108,8 @@ def _within_total(documents: list[Document]) -> list[Document]:
 
 
 def document_list(model: type[Document]) -> Any:
-    item = BeforeValidator(_as_object, json_schema_input_type=str | model)
     return Annotated[
-        list[Annotated[model, item]],  # type: ignore[valid-type]
+        list[Annotated[model, _string_or_object(model, "text")]],  # type: ignore[valid-type]
         Field(max_length=limits.DOCUMENTS, fail_fast=True),
         AfterValidator(_within_total),
     ]
@@ -113,15 +123,78 @@ TopK = Annotated[
 ]
 
 
-class Query(BaseModel):
+Question = Annotated[str, *_text(limits.QUESTION_CHARACTERS), AfterValidator(_not_blank)]
+
+
+class _Strict(BaseModel):
     # A misspelt `documents` must not pass for a question to the index.
     model_config = ConfigDict(strict=True, extra="forbid")
 
-    question: Annotated[str, *_text(limits.QUESTION_CHARACTERS), AfterValidator(_not_blank)]
+
+class Turn(_Strict):
+    question: Question
+    answer: str | None = None
+
+
+def _short_history(turns: list[Turn]) -> list[Turn]:
+    length = sum(len(turn.question) + len(turn.answer or "") for turn in turns)
+    _check_length(length, limits.HISTORY_CHARACTERS)
+    return turns
+
+
+def _usable_filter(where: Any) -> Any:
+    try:
+        parse_where(where)
+    except InputError as error:
+        cause = str(error).encode(errors="backslashreplace").decode()
+        raise PydanticCustomError("where", "{cause}", {"cause": cause}) from error
+    return where
+
+
+_Scalar = str | int | float | bool
+_History = Annotated[
+    list[Annotated[Turn, _string_or_object(Turn, "question")]],
+    Field(max_length=limits.TURNS, fail_fast=True),
+    AfterValidator(_short_history),
+]
+_Where = Annotated[
+    dict[str, Any],
+    PlainValidator(_usable_filter, json_schema_input_type=dict[str, _Scalar | list[_Scalar]]),
+]
+
+
+class _Asking(_Strict):
+    question: Question
+    history: _History | None = Field(
+        None,
+        description="Earlier turns, oldest first: each a question, or a question with its answer. "
+        f"At most {limits.HISTORY_CHARACTERS:,} characters in all.",
+    )
+    where: _Where | None = Field(
+        None,
+        description="`path` is a glob on the id. Any other key must equal that field of a record "
+        "or of a Markdown file's front matter. A list allows any of its values.",
+    )
+
+    def turns(self) -> History:
+        return [{"question": turn.question, "answer": turn.answer} for turn in self.history or ()]
+
+
+class SearchRequest(_Asking):
+    top_k: Annotated[TopK, Field(description="The most passages to return.")] = 5
+
+
+class Query(_Asking):
     documents: Documents | None = Field(  # type: ignore[valid-type]
         None,
         description=f"In order of search rank, with at most {limits.CHARACTERS:,} characters "
         "of text in all. Without them, the server's index is searched.",
+    )
+    length: Length = Field(
+        "auto", description="A span or cell, whole sentences, or a span where the model is sure."
+    )
+    generate: bool = Field(
+        False, description="Also ask the language model that the server was started with."
     )
 
 
@@ -134,9 +207,7 @@ def _within_batch_total(queries: list[Query]) -> list[Query]:
     return queries
 
 
-class BatchRequest(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
+class BatchRequest(_Strict):
     questions: Annotated[
         list[Query],
         Field(
@@ -149,10 +220,10 @@ class BatchRequest(BaseModel):
     top_k: TopK = 3
 
 
-def parse(model: type[_Model], body: bytes) -> _Model:
+def read_request(model: type[_Model]) -> _Model:
     """Raises 400 for what is not JSON, 413 past a limit and 422 for any other bad field."""
     try:
-        value = json.loads(body)
+        value = json.loads(request.get_data(cache=False))
     except UnicodeDecodeError as error:
         raise BadRequest("the request's body is not UTF-8 text") from error
     except (ValueError, RecursionError) as error:
@@ -166,6 +237,8 @@ def parse(model: type[_Model], body: bytes) -> _Model:
 def _refusal(error: ErrorDetails) -> Exception:
     path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
     field = path.removeprefix(".")[:200] or "the request's body"
+    if error["type"] == "where":  # Its message names the field.
+        return UnprocessableEntity(f"{field}: {error['msg']}" if field != "where" else error["msg"])
     if error["type"] == "too_long":
         limit = error["ctx"]["max_length"]
         return RequestEntityTooLarge(f"{field}: too many items; the limit is {limit:,}")

@@ -51,6 +51,36 @@ def test_without_documents_or_an_index_the_error_names_both(site):
     assert "--index" in reply.json["error"]
 
 
+def test_length_history_and_where_reach_the_reader(start_site, built_in, index):
+    options = [
+        {"length": "short"},
+        {"length": "long", "history": ["台灯多亮", {"question": "净水器呢", "answer": None}]},
+        {"where": {"path": "台灯*"}},
+    ]
+    wanted = [fields(index.answer(built_in, QUESTION, **one)) for one in options]
+    assert len({json.dumps(one) for one in wanted}) == 3
+    queries = [{"question": QUESTION} | one for one in options]
+    with start_site(built_in, index) as site:
+        assert [site.call("/api/answer", query).json for query in queries] == wanted
+        assert site.call("/api/batch", {"questions": queries}).json["results"] == wanted
+
+
+def test_search_gives_passages_with_their_places(indexed_site, site, manual):
+    def search(**fields):
+        return indexed_site.call("/api/search", fields).json["passages"]
+
+    passages = search(question="附录记录的滤芯", top_k=4)
+    assert len(passages) == 4
+    assert set(passages[0]) == {"text", "score", "id", "title", "section", "page", "start", "end"}
+    assert "滤芯" in passages[0]["text"]
+    assert passages == sorted(passages, key=lambda one: -one["score"])
+    assert all(one["text"] == manual[one["start"] : one["end"]] for one in passages)
+    assert [one["id"] for one in search(question="滤芯亮度", where={"path": "台*"})] == ["台灯.txt"]
+    assert search(question="zebra") == []
+    refusal = site.call("/api/search", {"question": QUESTION})
+    assert (refusal.status, "--index" in refusal.json["error"]) == (422, True)
+
+
 def test_health_names_the_model(site, reader):
     assert site.call("/healthz").json == {"status": "ok", "model": reader.name}
 
@@ -74,6 +104,16 @@ def test_health_names_the_model(site, reader):
         (REQUEST | {"documents": [{"text": "", "id": 1.5}]}, 422, "documents[0].id: must be"),
         (REQUEST | {"top_k": 0}, 422, "top_k: "),
         (REQUEST | {"top_k": True}, 422, "top_k: "),
+        (REQUEST | {"length": "brief"}, 422, "length: input should be 'auto', 'short' or 'long'"),
+        (REQUEST | {"history": "上一问"}, 422, "history: input should be a valid list"),
+        (REQUEST | {"history": ["上一问", 2]}, 422, "history[1]: must be a string or an object"),
+        (REQUEST | {"history": [{"answer": "甲"}]}, 422, "history[0].question: field required"),
+        (REQUEST | {"history": ["问"] * 201}, 413, "history: too many items"),
+        (REQUEST | {"history": ["问" * 2000] * 101}, 413, "history: 202,000 characters"),
+        (REQUEST | {"where": "hr/*"}, 422, "'where' must map keys to values"),
+        (REQUEST | {"where": {"\ud83d": {}}}, 422, "where.\\ud83d must be a string"),
+        (REQUEST | {"generate": "http://127.0.0.1:1"}, 422, "generate: input should be a valid b"),
+        (REQUEST | {"llm": "http://127.0.0.1:1"}, 422, "llm: unknown field"),
         (REQUEST | {"question": "问" * 2001}, 413, "question: 2,001 characters"),
         (REQUEST | {"documents": [""] * 201}, 413, "documents: too many items; the limit is 200"),
         (REQUEST | {"documents": ["a" * 500_000, "b" * 500_001]}, 413, "documents: 1,000,001"),
@@ -157,10 +197,10 @@ def test_other_sites_cannot_use_a_local_server(site, headers, status):
 
 
 def test_a_failure_logs_its_place_and_no_text(site, monkeypatch, caplog):
-    def fail(pairs, top_k):
-        raise KeyError(pairs[0][0])
+    def fail(requests):
+        raise KeyError(requests[0].question)
 
-    monkeypatch.setattr(site.service.reader, "answer_batch", fail)
+    monkeypatch.setattr(site.service.reader, "run", fail)
     reply = site.call("/api/answer", REQUEST)
     assert reply.status == 500
     assert "KeyError" in caplog.text
