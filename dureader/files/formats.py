@@ -31,7 +31,8 @@ _FORMATS = {
 }
 SUFFIXES = tuple(_FORMATS)
 # Any bytes pass for a Western encoding, so one would win where Chinese starts late in a file.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5")
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS += ["gb18030", "big5"]
 
 
 class NoText(InputError):
