@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dureader.answering.result import conclude
+from dureader.conversation.resolve import standalone
 from dureader.documents import DocumentLike, as_documents
 from dureader.errors import InputError, check_top_k
 from dureader.extractors.candidates import Candidate, Extractor, Findings
 from dureader.extractors.models import Structured
-from dureader.query.history import History, standalone
+from dureader.query.history import History, parse_history
 from dureader.query.parse import parse_query
 from dureader.records import Considered, Explanation, Length, Result
 from dureader.retrieval.found import Found
@@ -95,9 +96,11 @@ def passages(extractor: Extractor, request: Request) -> list[Passage]:
 
 def search(request: Request) -> Found:
     check_top_k(request.top_k)
-    query = parse_query(standalone(request.question, request.history), request.length)
-    if isinstance(request.source, Index):
-        if not query.text.strip():
-            raise InputError("'question' must be a string that is not empty")
-        return Found(query, request.source, request.where)
-    return Found(query, as_documents(request.source), request.where)
+    query, history = parse_query(request.question, request.length), parse_history(request.history)
+    source = request.source if isinstance(request.source, Index) else as_documents(request.source)
+    if isinstance(source, Index) and not query.text.strip():
+        raise InputError("'question' must be a string that is not empty")
+    found = Found(query, source, request.where)
+    if not history:
+        return found
+    return found.asking(parse_query(standalone(query.text, history, found), request.length))

@@ -42,6 +42,12 @@ class Found:
     def _index(self) -> Index:
         return self._source if isinstance(self._source, Index) else Index.of(self._structured)
 
+    def asking(self, query: Query) -> "Found":
+        """Another question to the same documents, which are not indexed again."""
+        other = Found(query, self._source, self._where)
+        other._structured, other._index = self._structured, self._index
+        return other
+
     @cached_property
     def matches(self) -> list[Passage]:
         """Best first. Each one's `number` is what an answer from it gives as its `document`."""
