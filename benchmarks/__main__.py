@@ -18,6 +18,7 @@ _QUICK = {
     "builtin": ["model"],
 }
 _SLOW = {"growth": [], "switches": [], "ranker": [], "server": ["model"], "retrieval": ["model"]}
+_SLOW |= {"quality": ["model"]}
 _ALL = _QUICK | _SLOW
 
 
@@ -25,7 +26,7 @@ _ALL = _QUICK | _SLOW
 @click.argument("names", nargs=-1, type=click.Choice(list(_ALL)), metavar="[NAME]...")
 @data_option
 @click.option("--run", type=FOLDER, help="A trained run of the paper's model, for `latency`.")
-@click.option("--model", type=FOLDER, help="A model to measure in place of the built-in one.")
+@click.option("--model", help="A model to measure in place of the built-in one.")
 def main(names: tuple[str, ...], data: str, **options: str | None) -> None:
     """Run benchmarks, on an otherwise idle machine.
 

@@ -1,0 +1,120 @@
+"""How often a built-in model is right on real documents, asked through files and an index."""
+
+import html
+import random
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from benchmarks.harness import data_option
+from dureader import Reader
+from dureader.checking import read_checks, run_checks, squeezed, tally
+from dureader.data.predictions import best_text, predict
+from dureader.data.questions import read_questions
+from dureader.files import answer_sources, extract
+from dureader.retrieval import Index, build_index
+from dureader.scoring import score_answers
+from dureader.storage import read_json
+from model.confidence.figures import calibration_error
+
+
+def collections(reader: Reader, data: Path, scratch: Path, count: int | None) -> Iterator[str]:
+    marks = []
+    for file in sorted((data / "collections").glob("*.questions.jsonl")):
+        name = file.name.split(".")[0]
+        build_index([file.with_name(name)], scratch / name)
+        marks += run_checks(reader, Index.load(scratch / name), read_checks(file)[:count])
+    yield f"All: {tally(marks)}"
+    for kind in sorted({str(one.check.kind) for one in marks}):
+        yield f"  {kind}: {tally([one for one in marks if one.check.kind == kind])}"
+    yield f"Misses: {dict(Counter(one.miss for one in marks if one.miss))}"
+    scored = [(one.score, one.holds) for one in marks if one.score is not None]
+    yield f"Calibration error: {calibration_error(*zip(*scored, strict=True)):.3f} of {len(scored)}"
+
+
+def tables(reader: Reader, data: Path, scratch: Path, count: int | None) -> Iterator[str]:
+    """IM-TQA dev's one-cell questions, each with its table as HTML that marks no label."""
+    stored = {one["table_id"]: one for one in read_json(data / "imtqa/dev_tables.json")}
+    asked = [
+        q for q in read_json(data / "imtqa/dev_questions.json") if len(q["answer_cell_list"]) == 1
+    ]
+    first = shown = 0
+    for question in asked[:count]:
+        table = stored[question["table_id"]]
+        sources = extract("table.html", table_html(table).encode())
+        result = answer_sources(reader, question["chinese_question"], sources, 1)
+        wanted = squeezed(str(table["chinese_cell_value_list"][question["answer_cell_list"][0]]))
+        right = any(squeezed(one.display_text) == wanted for one in result.answers)
+        first, shown = first + right, shown + (right and not result.abstains)
+    yield f"The cell comes first for {first} of {len(asked[:count])}, and is shown for {shown}"
+
+
+def table_html(table: dict[str, Any]) -> str:
+    grid, seen, rows = table["cell_ID_matrix"], set(), []
+    for line in grid:
+        cells = []
+        for cell in (cell for cell in line if cell not in seen):
+            seen.add(cell)
+            spans = f'rowspan="{sum(cell in row for row in grid)}" colspan="{line.count(cell)}"'
+            cells.append(
+                f"<td {spans}>{html.escape(str(table['chinese_cell_value_list'][cell]))}</td>"
+            )
+        rows.append(f"<tr>{''.join(cells)}</tr>")
+    return f"<table>{''.join(rows)}</table>"
+
+
+def cmrc(reader: Reader, data: Path, scratch: Path, count: int | None) -> Iterator[str]:
+    """CMRC 2018 dev, each question with its own passage."""
+    questions = _sample(list(read_questions(data / "cmrc2018/dev.json")), count)
+    texts = [best_text(*pair) for pair in predict(reader, questions)]
+    yield _f1(texts, questions)
+
+
+def cmrc_files(reader: Reader, data: Path, scratch: Path, count: int | None) -> Iterator[str]:
+    """CMRC 2018 dev's passages as numbered text files in an index, at the default length."""
+    questions = list(read_questions(data / "cmrc2018/dev.json"))
+    (scratch / "files").mkdir()
+    for number, text in enumerate(dict.fromkeys(one.documents[0].text for one in questions)):
+        (scratch / "files" / f"{number}.txt").write_text(text, encoding="utf-8")
+    build_index([scratch / "files"], scratch / "index")
+    index, questions = Index.load(scratch / "index"), _sample(questions, count or 300)
+    for name, marks in (("With question marks", ""), ("Without", "？?")):
+        results = (index.answer(reader, one.text.rstrip(marks), 1) for one in questions)
+        yield f"{name}: {_f1(list(map(best_text, questions, results)), questions)}"
+
+
+def _sample(questions: list[Any], count: int | None) -> list[Any]:
+    return random.Random(0).sample(questions, count) if count else questions
+
+
+def _f1(texts: list[str], questions: list[Any]) -> str:
+    scores = score_answers(texts, [one.answers for one in questions], squad=True)
+    return f"F1 {scores['f1']:.1f}, EM {scores['em']:.1f}, {scores['count']} questions"
+
+
+PARTS = {part.__name__: part for part in (collections, tables, cmrc, cmrc_files)}
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@data_option
+@click.option("--model", help="Default: the built-in model.")
+@click.option("--precision", type=click.Choice(["fp32", "int8"]))
+@click.option("--count", type=click.IntRange(1), help="Ask only this many questions of each set.")
+def main(
+    parts: tuple[str, ...], data: str, model: str | None, precision: str | None, count: int | None
+) -> None:
+    """Score a model on four real collections, on IM-TQA's tables and on CMRC 2018 dev."""
+    reader = Reader.load(model, precision=precision)
+    for name in parts or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            for line in PARTS[name](reader, Path(data), Path(scratch), count):
+                click.echo(f"{name}: {line}")
+
+
+if __name__ == "__main__":
+    main()

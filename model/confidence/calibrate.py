@@ -1,0 +1,81 @@
+"""Fits a model's `Heads` to trials, each head on what the ones before it choose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dureader.documents import Kind
+from dureader.extractors.evidence.extractor import EvidenceExtractor
+from dureader.extractors.evidence.weighing import Weighing
+from dureader.extractors.heads import Heads
+from dureader.records import VERDICTS
+from model.confidence.fit import fit_chance, fit_choice
+from model.confidence.trials import Trial
+
+# With few examples, these heads see only the signals that bear on them.
+_SPAN_SIGNALS = (
+    *("span", "span_covers", "span_margin", "span_size", "run", "row", "labelled", "rare_words"),
+    *("cell_coverage", "asks_time", "asks_quantity", "asks_person", "asks_place", "asks_thing"),
+    *("asks_method", "asks_reason", "asks_definition", "asks_yesno", "letters"),
+)
+_VERDICT_SIGNALS = ("side", "side_among_sides", "side_depends", "answerable", "share", "rare_words")
+
+
+@dataclass(frozen=True)
+class Weighed:
+    trial: Trial
+    rounds: list[Weighing]
+    """As things stood after each round of reading."""
+
+
+def read_all(extractor: EvidenceExtractor, trial: Trial) -> Weighed:
+    return Weighed(trial, list(extractor.rounds_of(trial.found)))
+
+
+def fit_choices(weighed: Sequence[Weighed]) -> tuple[Heads, list[Weighed]]:
+    """The heads that choose a cell and a passage, and the trials as those choose."""
+    rows = [
+        (one.trial, option)
+        for one in weighed
+        if one.rounds and one.trial.asked.answer
+        for option in one.rounds[-1].options
+        if option.passage.kind == Kind.ROW and one.trial.overlaps(option.passage)
+    ]
+    right = [np.array([t.accepts(o.passage.document, p) for p in o.pieces]) for t, o in rows]
+    heads = Heads(cell=fit_choice([option.cell_signals for _, option in rows], right, 1.0))
+    weighed = [_under(heads, one) for one in weighed]
+    lasts = [(one.trial, one.rounds[-1]) for one in weighed if one.rounds]
+    right = [np.array([trial.overlaps(o.passage) for o in last.options]) for trial, last in lasts]
+    passage = fit_choice([last.passage_signals for _, last in lasts], right, 4.0)
+    heads = replace(heads, passage=passage)
+    return heads, [_under(heads, one) for one in weighed]
+
+
+def fit_chances(heads: Heads, weighed: Sequence[Weighed], gives_verdicts: bool) -> Heads:
+    states = [(one.trial, weighing) for one in weighed for weighing in one.rounds]
+    found = fit_chance([w.signals for _, w in states], [_is_found(*one) for one in states], 20.0)
+    lasts = [(one.trial, one.rounds[-1]) for one in weighed if one.rounds]
+    placed = [(t, w) for t, w in lasts if _is_found(t, w) and not t.asked.verdict]
+    right = [trial.accepts(w.best.passage.document, w.best.span) for trial, w in placed]
+    span = fit_chance([w.signals for _, w in placed], right, 3.0, names=_SPAN_SIGNALS)
+    heads = replace(heads, found=found, span=span)
+    if not gives_verdicts:
+        return heads
+    polar = [
+        (trial.asked.verdict, w)
+        for trial, w in lasts
+        if w.query.kind == "yesno" and (trial.asked.verdict or not trial.asked.answerable)
+        if found.chance(w.signals) > 0.4
+    ]
+    right = [VERDICTS[w.best.reading.verdict[:3].argmax()] == wanted for wanted, w in polar]
+    verdict = fit_chance([w.signals for _, w in polar], right, 2.0, names=_VERDICT_SIGNALS)
+    return replace(heads, verdict=verdict)
+
+
+def _is_found(trial: Trial, weighing: Weighing) -> bool:
+    return trial.accepts(weighing.best.passage.document, weighing.long_answer(weighing.best)[0])
+
+
+def _under(heads: Heads, weighed: Weighed) -> Weighed:
+    return replace(weighed, rounds=[one.under(heads) for one in weighed.rounds])

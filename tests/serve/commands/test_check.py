@@ -1,0 +1,73 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from dureader.retrieval import build_index
+from serve.cli import main
+
+RULES = "第一条 图书馆每天八点开馆。\n第二条 每位读者最多借阅１２ 册图书。\n第三条 逾期每册每日缴纳两角。"
+ARTICLE = {"question": "第二条规定了什么", "kind": "article"}
+LINES = [
+    ARTICLE | {"answers": ["十二册", "12册"], "files": ["./rules/借阅.txt"]},
+    ARTICLE | {"answers": ["12册"], "max_length": 5},
+    ARTICLE | {"answers": ["两角"]},
+    ARTICLE | {"answers": ["12册"], "files": ["食堂.txt"]},
+    {"question": "第九条规定了什么", "answers": ["八点"], "verdict": "yes"},
+    {"question": "第九条规定了什么", "answers": [], "kind": "absent"},
+    {"question": "第一条规定了什么", "answers": [], "kind": "absent"},
+]
+
+
+@pytest.fixture
+def check(tmp_path):
+    (tmp_path / "docs" / "rules").mkdir(parents=True)
+    (tmp_path / "docs" / "rules" / "借阅.txt").write_text(RULES, encoding="utf-8")
+    build_index([tmp_path / "docs"], tmp_path / "index")
+
+    def run(lines, *options):
+        file = tmp_path / "questions.jsonl"
+        file.write_text("\r\n\r\n".join(map(json.dumps, lines)), encoding="utf-8-sig")
+        arguments = ["check", str(file), "--index", str(tmp_path / "index"), "--model", "fast"]
+        return CliRunner().invoke(main, [*arguments, *options])
+
+    return run
+
+
+def test_each_rule_of_a_right_answer_counts(check):
+    done = check(LINES, "--json")
+    report = json.loads(done.stdout)
+    assert report["overall"] == {
+        "answerable": 5,
+        "right": 1,
+        "shown": 5,
+        "unanswerable": 2,
+        "refused": 1,
+        "verdicts": 1,
+        "verdicts_given": 0,
+        "verdicts_right": 0,
+    }
+    assert report["by_kind"]["article"]["answerable"] == 4
+    causes = ["wrong place", "wrong place", "not retrieved", "refused", "not refused"]
+    assert [miss["cause"] for miss in report["misses"]] == causes
+    assert "食堂.txt is in 'files' but not in the index" in done.stderr
+
+
+def test_people_see_shares_with_their_counts(check):
+    last = check(LINES).stdout.splitlines()[-1]
+    assert last.split() == "All 20% (1/5) 20% (1/5) 50% (1/2) 0% (0/1) -".split()
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ([], "no questions"),
+        ([{"question": "几点开馆"}], "line 1: 'answers'"),
+        ([LINES[0], {"question": " ", "answers": []}], "line 3: 'question'"),
+        ([LINES[0] | {"verdict": "Perhaps"}], "Yes, No, Depends"),
+    ],
+)
+def test_a_bad_line_is_named_before_any_work(check, lines, cause):
+    done = check(lines)
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert cause in done.stderr
