@@ -9,6 +9,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dureader.answering.result import conclude
+from dureader.answering.written.client import LanguageModel
+from dureader.answering.written.sources import sources
+from dureader.answering.written.writing import Brief, write
 from dureader.conversation.resolve import standalone
 from dureader.documents import DocumentLike, as_documents
 from dureader.errors import InputError, check_top_k
@@ -40,6 +43,10 @@ class Outcome:
     found: Found
     findings: Findings
     chosen: list[Candidate]
+
+    def brief(self) -> Brief:
+        """What a language model would write from."""
+        return Brief(self.result, self.found.query.text, sources(self.chosen, self.found.passages))
 
     def explanation(self) -> Explanation:
         trace, found = self.findings.trace(), self.found
@@ -82,6 +89,11 @@ def run(extractor: Extractor, requests: Iterable[Request]) -> list[Outcome]:
         result, chosen = conclude(found.query, findings, request.top_k)
         outcomes.append(Outcome(result, found, findings, chosen))
     return outcomes
+
+
+def written(model: LanguageModel | None, outcome: Outcome) -> Result:
+    """The last stage, if there is a language model: the result with its answer, or the reason."""
+    return write(model, [outcome.brief()])[0] if model else outcome.result
 
 
 def passages(extractor: Extractor, request: Request) -> list[Passage]:

@@ -75,3 +75,13 @@ def built_in(request):
     from dureader import Reader
 
     return Reader.load(request.param)
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    """A stand-in for a language model's server. Set its `reply`."""
+    from tests.language_model import StandIn
+
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with StandIn() as running:
+        yield running

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from dureader import pipeline
+from dureader.answering.written.client import LanguageModel
 from dureader.console import Command
 from dureader.errors import InputError
 from dureader.reader import Reader
@@ -18,6 +20,7 @@ from serve.commands.collection import (
     typed,
     where_option,
 )
+from serve.commands.llm import llm_options, show_written
 from serve.commands.options import length_option, reader_options
 
 
@@ -29,6 +32,7 @@ from serve.commands.options import length_option, reader_options
 @click.option("--top-k", type=click.IntRange(1), default=3, show_default=True, help="Answers.")
 @length_option()
 @where_option
+@llm_options
 @encoding_option
 @json_option
 def command(
@@ -40,6 +44,7 @@ def command(
     top_k: int,
     length: Length,
     where: dict[str, str],
+    llm: LanguageModel | None,
     encoding: str | None,
     as_json: bool,
 ) -> None:
@@ -47,10 +52,12 @@ def command(
     if not question.strip():
         raise InputError("the question is empty")
     source, reader = open_source(paths, index, encoding), Reader.load(model, precision=precision)
-    result = reader.answer(question, source, top_k, length=length, where=where)
+    (outcome,) = reader.run([pipeline.Request(question, source, top_k, length, where=where)])
+    result = pipeline.written(llm, outcome)
     click.echo(
         json.dumps(result.public_fields(), ensure_ascii=False) if as_json else describe(result)
     )
+    show_written(result, quiet=as_json)
 
 
 def describe(result: Result) -> str:
