@@ -6,7 +6,9 @@ from click.testing import CliRunner
 from dureader.retrieval import build_index
 from serve.cli import main
 
-RULES = "第一条 图书馆每天八点开馆。\n第二条 每位读者最多借阅１２ 册图书。\n第三条 逾期每册每日缴纳两角。"
+RULES = """第一条 图书馆每天八点开馆。
+第二条 每位读者最多借阅１２ 册图书。
+第三条 逾期每册每日缴纳两角。"""
 ARTICLE = {"question": "第二条规定了什么", "kind": "article"}
 LINES = [
     ARTICLE | {"answers": ["十二册", "12册"], "files": ["./rules/借阅.txt"]},
@@ -55,7 +57,7 @@ def test_each_rule_of_a_right_answer_counts(check):
 
 def test_people_see_shares_with_their_counts(check):
     last = check(LINES).stdout.splitlines()[-1]
-    assert last.split() == "All 20% (1/5) 20% (1/5) 50% (1/2) 0% (0/1) -".split()
+    assert " ".join(last.split()) == "All 20% (1/5) 20% (1/5) 50% (1/2) 0% (0/1) -"
 
 
 @pytest.mark.parametrize(
