@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dureader import pipeline
 from dureader.documents import DocumentLike
@@ -17,11 +17,19 @@ from dureader.retrieval.passages import Passage
 Source = Sequence[DocumentLike] | Index
 
 
+class Origin(NamedTuple):
+    """The arguments of `Reader.load`, from which another process can load the same model."""
+
+    path: Path | str | None
+    precision: str | None = None
+    threads: int | None = None
+
+
 class Reader:
     """Answers questions from documents. One reader may be shared by many threads."""
 
-    def __init__(self, name: str, extractor: Extractor) -> None:
-        self.name, self.extractor = name, extractor
+    def __init__(self, name: str, extractor: Extractor, origin: Origin | None = None) -> None:
+        self.name, self.extractor, self.origin = name, extractor, origin
 
     @classmethod
     def load(
@@ -32,7 +40,8 @@ class Reader:
         threads: int | None = None,
     ) -> "Reader":
         """Load an exported model, a run's best epoch, a baseline by name, or a built-in model."""
-        return cls(*load_extractor(path, precision, threads))
+        origin = Origin(path, precision, threads)
+        return cls(*load_extractor(*origin), origin)
 
     def answer(
         self,

@@ -1,11 +1,14 @@
 """`dureader serve`: the page and the HTTP API."""
 
+import sys
 from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
+from dureader.answering.written.client import LanguageModel
 from dureader.console import Command, notice
+from serve.commands.llm import llm_options
 from serve.commands.options import reader_options
 
 
@@ -16,6 +19,7 @@ from serve.commands.options import reader_options
     type=click.Path(path_type=Path),
     help="An index that answers the requests which bring no documents. New builds are followed.",
 )
+@llm_options
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--port",
@@ -25,21 +29,28 @@ from serve.commands.options import reader_options
     help="0 takes any free port.",
 )
 def command(
-    model: Path | None, precision: str | None, index: Path | None, host: str, port: int
+    model: Path | None,
+    precision: str | None,
+    index: Path | None,
+    llm: LanguageModel | None,
+    host: str,
+    port: int,
 ) -> None:
     """Run the page and the HTTP API, until Ctrl-C or SIGTERM."""
     from dureader import Reader
     from serve.live import LiveIndex
     from serve.web.app import create_app
-    from serve.web.server import Server, is_local, listen
+    from serve.web.server import SWITCH_SECONDS, Server, is_local, listen
     from serve.web.service import Service
 
     with listen(host, port) as listener, LiveIndex(index) if index else nullcontext() as live:
         reader = Reader.load(model, precision=precision)
-        service = Service(reader, live)
+        service = Service(reader, live, llm)
         server = Server(create_app(service, is_local(listener)), listener, service.capacity)
         if not is_local(listener):
             notice("Anyone who can reach this address can ask: the server has no login.")
         server.stop_on_signals()
         notice(f"Serving {reader.name} on {server.url}")
+        sys.setswitchinterval(SWITCH_SECONDS)
         server.run()
+        service.close()

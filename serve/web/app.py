@@ -3,15 +3,16 @@
 import ipaddress
 import json
 import mimetypes
-import traceback
 from typing import Any
 
-from flask import Flask, Response, current_app, request
+from flask import Flask, Response, request
 from flask.json.provider import DefaultJSONProvider
 from werkzeug.exceptions import Forbidden, HTTPException
 
 from dureader.errors import InputError
+from dureader.files.limits import TooLong
 from serve.web.api import api_routes
+from serve.web.failures import logged
 from serve.web.page import page_routes
 from serve.web.service import Service
 
@@ -76,11 +77,7 @@ def _add_headers(response: Response) -> Response:
 
 def _error_response(error: Exception) -> tuple[dict[str, Any], int, list[tuple[str, str]]]:
     if isinstance(error, InputError):
-        return {"error": str(error)}, 422, []
-    if isinstance(error, HTTPException):
-        headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
-        return {"error": error.description}, error.code or 500, headers
-    # An exception's message can quote a user's text, so only its type and frames are logged.
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    current_app.logger.error("%s in %s\n%s", type(error).__name__, request.endpoint, frames)
-    return {"error": "the server failed; its log says where"}, 500, []
+        return {"error": str(error)}, 413 if isinstance(error, TooLong) else 422, []
+    refusal = error if isinstance(error, HTTPException) else logged(error, request.endpoint)
+    headers = [header for header in refusal.get_headers() if header[0] != "Content-Type"]
+    return {"error": refusal.description}, refusal.code or 500, headers

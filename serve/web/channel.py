@@ -75,4 +75,8 @@ class Channel(HTTPChannel):
         with self.requests_lock:
             idle = self.request is None and not self.requests and not self.total_outbufs_len
         if idle:
-            super().handle_close()
+            self.drop()
+
+    def drop(self) -> None:
+        """Close at once. Work for this connection then finds that its client has gone."""
+        super().handle_close()

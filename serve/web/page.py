@@ -70,13 +70,13 @@ def page_routes(service: Service) -> Blueprint:
     @routes.post("/page/extract")
     def extract_file() -> dict[str, Any]:
         upload, encoding = _upload("file"), request.form.get("encoding") or None
-        return service.run(lambda: _extract(upload, encoding))
+        return service.long.run(lambda: _extract(upload, encoding))
 
     @routes.post("/page/analysis")
     def analysis() -> dict[str, Any]:
         uploads = _upload("predictions"), _upload("references")
         scorer = request.form.get("scorer", "plain")
-        return service.run(lambda: analyse(*uploads, scorer))
+        return service.long.run(lambda: analyse(*uploads, scorer))
 
     return routes
 

@@ -1,11 +1,10 @@
 """The JSON that requests bring. These models validate it and describe it for OpenAPI."""
 
-import json
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 from typing import Annotated, Any, TypeVar
 
-from flask import request
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -17,15 +16,18 @@ from pydantic import (
     model_validator,
 )
 from pydantic_core import ErrorDetails, PydanticCustomError
-from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnprocessableEntity
+from werkzeug.exceptions import RequestEntityTooLarge, UnprocessableEntity
 
 from dureader.documents import Document as Source
 from dureader.documents import without_point
 from dureader.errors import InputError
-from dureader.query.history import History
+from dureader.files.limits import TooLong
+from dureader.files.structure import check_cost
+from dureader.query.history import MAX_CHARACTERS, MAX_TURNS, History
 from dureader.records import Length
 from dureader.retrieval.where import parse_where
 from serve.web import limits
+from serve.web.bodies import read_json
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _OVER_LIMIT = "over_limit"
@@ -99,7 +101,12 @@ class Document(BaseModel):
 
 
 def _check_total(documents: Iterable[Document]) -> None:
-    _check_length(sum(len(document.source().text) for document in documents), limits.CHARACTERS)
+    texts = [document.source().text for document in documents]
+    _check_length(sum(map(len, texts)), limits.CHARACTERS)
+    try:
+        check_cost("".join(texts), limits.FILES)
+    except TooLong as error:
+        raise PydanticCustomError(_OVER_LIMIT, str(error)) from error
 
 
 def _within_total(documents: list[Document]) -> list[Document]:
@@ -130,16 +137,19 @@ class _Strict(BaseModel):
     # A misspelt `documents` must not pass for a question to the index.
     model_config = ConfigDict(strict=True, extra="forbid")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, value: Any) -> Any:
+        """One unknown field is enough to refuse, and each would get an error of its own."""
+        if not isinstance(value, dict) or len(value) <= len(cls.model_fields):
+            return value
+        unknown = next(key for key in value if key not in cls.model_fields)
+        return {key: value[key] for key in (*cls.model_fields, unknown) if key in value}
+
 
 class Turn(_Strict):
     question: Question
-    answer: str | None = None
-
-
-def _short_history(turns: list[Turn]) -> list[Turn]:
-    length = sum(len(turn.question) + len(turn.answer or "") for turn in turns)
-    _check_length(length, limits.HISTORY_CHARACTERS)
-    return turns
+    answer: Annotated[str | None, *_text(MAX_CHARACTERS)] = None
 
 
 def _usable_filter(where: Any) -> Any:
@@ -154,8 +164,7 @@ def _usable_filter(where: Any) -> Any:
 _Scalar = str | int | float | bool
 _History = Annotated[
     list[Annotated[Turn, _string_or_object(Turn, "question")]],
-    Field(max_length=limits.TURNS, fail_fast=True),
-    AfterValidator(_short_history),
+    Field(max_length=MAX_TURNS, fail_fast=True),
 ]
 _Where = Annotated[
     dict[str, Any],
@@ -167,8 +176,7 @@ class _Asking(_Strict):
     question: Question
     history: _History | None = Field(
         None,
-        description="Earlier turns, oldest first: each a question, or a question with its answer. "
-        f"At most {limits.HISTORY_CHARACTERS:,} characters in all.",
+        description="Earlier turns, oldest first: each a question, or a question with its answer.",
     )
     where: _Where | None = Field(
         None,
@@ -222,12 +230,10 @@ class BatchRequest(_Strict):
 
 def read_request(model: type[_Model]) -> _Model:
     """Raises 400 for what is not JSON, 413 past a limit and 422 for any other bad field."""
-    try:
-        value = json.loads(request.get_data(cache=False))
-    except UnicodeDecodeError as error:
-        raise BadRequest("the request's body is not UTF-8 text") from error
-    except (ValueError, RecursionError) as error:
-        raise BadRequest(f"the request's body is not valid JSON ({error})") from error
+    return read_json(partial(_validated, model))
+
+
+def _validated(model: type[_Model], value: Any) -> _Model:
     try:
         return model.model_validate(value)
     except ValidationError as error:

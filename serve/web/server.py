@@ -5,6 +5,7 @@ import logging
 import signal
 import socket
 import time
+from operator import attrgetter
 from typing import Any
 
 from flask import Flask
@@ -16,9 +17,12 @@ from serve.web.channel import Channel
 GRACE_SECONDS = 60
 # Beyond those that wait in the queue: they serve /healthz, the page and the refusals.
 _SPARE_THREADS = 8
-# select() watches at most 512 sockets on Windows. Later ones wait in the system's backlog.
+# select() watches at most 512 sockets on Windows. Past this, the stalest is dropped.
 _CONNECTIONS = 500
 _TICK_SECONDS = 0.1
+# A question hands over the interpreter's lock at each array call, and waits this long to get it
+# back from a busy thread. Python's own 5 ms would multiply its time.
+SWITCH_SECONDS = 0.0002
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -49,7 +53,8 @@ class Server:
             map=self._sockets,
             sockets=[listener],
             threads=capacity + _SPARE_THREADS,
-            connection_limit=_CONNECTIONS,
+            connection_limit=_CONNECTIONS + 10,  # It counts its own sockets too.
+            channel_request_lookahead=1,  # Reading on is what shows that a client has gone.
             asyncore_use_poll=True,
             recv_bytes=1 << 16,
             log_socket_errors=False,
@@ -69,7 +74,9 @@ class Server:
             self._poll()
             for channel in list(self._waitress.active_channels.values()):
                 channel.close_if_idle()
-        self._waitress.task_dispatcher.shutdown()
+        for channel in list(self._waitress.active_channels.values()):
+            channel.drop()
+        self._waitress.task_dispatcher.shutdown(timeout=1)
         wasyncore.close_all(self._sockets)
 
     def stop(self) -> None:
@@ -90,3 +97,7 @@ class Server:
 
     def _poll(self) -> None:
         wasyncore.loop(_TICK_SECONDS, use_poll=True, map=self._sockets, count=1)
+        if len(channels := self._waitress.active_channels) > _CONNECTIONS:
+            stalled = (channel for channel in channels.values() if not channel.requests)
+            if stalest := min(stalled, key=attrgetter("last_activity"), default=None):
+                stalest.drop()

@@ -21,9 +21,9 @@ class Encoder:
     """May be shared by many threads. No row's reading depends on the rows beside it."""
 
     def __init__(self, tokens: Tokens, graph: Graph, workers: int = 1) -> None:
-        """Several `workers` each take whole rows. One runs the graph in the caller's thread."""
+        """Several `workers` each take whole rows. The caller's own thread is one of them."""
         self.tokens, self.workers, self._graph = tokens, workers, graph
-        self._pool = ThreadPoolExecutor(workers, "encoder") if workers > 1 else None
+        self._pool = ThreadPoolExecutor(workers - 1, "encoder") if workers > 1 else None
 
     @classmethod
     def load(cls, folder: Path, precision: str = "fp32", threads: int | None = None) -> "Encoder":
@@ -43,8 +43,10 @@ class Encoder:
             return list(map(one, rows))
         # The longest go first, so that the cores finish together.
         order = sorted(range(len(rows)), key=lambda i: -sum(len(text) for text, _ in rows[i][1]))
-        done = dict(zip(order, self._pool.map(one, [rows[i] for i in order]), strict=True))
-        return [done[i] for i in range(len(rows))]
+        offered = {i: self._pool.submit(one, rows[i]) for i in order}
+        # The caller takes each row that the pool has not, so it never waits behind others' rows.
+        own = {i: one(rows[i]) for i in order if offered[i].cancel()}
+        return [own[i] if i in own else offered[i].result() for i in range(len(rows))]
 
 
 def _reading(question: Cut, layout: Layout, outputs: list[list[np.ndarray]]) -> Reading:

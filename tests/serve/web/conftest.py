@@ -4,7 +4,7 @@ import http.client
 import json
 import shutil
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 import pytest
@@ -12,6 +12,7 @@ import pytest
 from dureader import Reader
 from dureader.retrieval import Index, build_index
 from serve.web.app import create_app
+from serve.web.lanes import WAITING
 from serve.web.server import Server, listen
 from serve.web.service import Service
 
@@ -34,11 +35,13 @@ class Reply(NamedTuple):
 class Site:
     """A running server, and the plainest client: it sends a whole body before it reads."""
 
-    def __init__(self, reader, index=None):
-        self.service = Service(reader, index)
+    def __init__(self, reader, index=None, writer=None):
+        self.service = Service(reader, index, writer)
+        self.lanes = self.service.quick, self.service.batches, self.service.long
         listener = listen("127.0.0.1", 0)
         self.address = listener.getsockname()
-        self.server = Server(create_app(self.service), listener, self.service.capacity)
+        self.app = create_app(self.service)
+        self.server = Server(self.app, listener, self.service.capacity)
         self.url = self.server.url
         self.thread = threading.Thread(target=self.server.run, daemon=True)
         self.thread.start()
@@ -54,12 +57,12 @@ class Site:
             connection.close()
 
     @contextmanager
-    def stalled(self):
+    def stalled(self, *lanes):
         """Keep every worker occupied, as long requests would, so that new ones wait."""
         release = threading.Event()
-        workers = self.service._workers
-        for _ in range(workers._max_workers):
-            workers.submit(release.wait)
+        for lane in lanes or self.lanes:
+            for _ in range(lane.capacity - WAITING):
+                lane._workers.submit(release.wait)
         try:
             yield
         finally:
@@ -67,17 +70,17 @@ class Site:
 
     @contextmanager
     def full(self):
-        """Take every place in the queue."""
-        for _ in range(self.service.capacity):
-            self.service._places.acquire()
-        try:
+        """Take every place in the queues."""
+        with ExitStack() as places:
+            for lane in self.lanes:
+                for _ in range(lane.capacity):
+                    places.enter_context(lane.place())
             yield
-        finally:
-            self.service._places.release(self.service.capacity)
 
     def close(self):
         self.server.stop()
         self.thread.join()
+        self.service.close()
 
     def __enter__(self):
         return self

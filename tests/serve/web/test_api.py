@@ -108,8 +108,16 @@ def test_health_names_the_model(site, reader):
         (REQUEST | {"history": "上一问"}, 422, "history: input should be a valid list"),
         (REQUEST | {"history": ["上一问", 2]}, 422, "history[1]: must be a string or an object"),
         (REQUEST | {"history": [{"answer": "甲"}]}, 422, "history[0].question: field required"),
-        (REQUEST | {"history": ["问"] * 201}, 413, "history: too many items"),
-        (REQUEST | {"history": ["问" * 2000] * 101}, 413, "history: 202,000 characters"),
+        (REQUEST | {"history": ["问"] * 101}, 413, "history: too many items"),
+        (REQUEST | {"history": ["问" * 2001]}, 413, "history[0].question: 2,001 characters"),
+        (
+            REQUEST | {"documents": ["好\n" * 130_000] * 2},
+            413,
+            "documents: it is over the limit of",
+        ),
+        (REQUEST | {"documents": [{}] * 200_000}, 413, "the request's body is over the limit of"),
+        (REQUEST | {"other": [0] * 1_500_001}, 413, "the request's body is over the limit of"),
+        (REQUEST | dict.fromkeys("abcdefghijk"), 422, "a: unknown field"),
         (REQUEST | {"where": "hr/*"}, 422, "'where' must map keys to values"),
         (REQUEST | {"where": {"\ud83d": {}}}, 422, "where.\\ud83d must be a string"),
         (REQUEST | {"generate": "http://127.0.0.1:1"}, 422, "generate: input should be a valid b"),
@@ -157,6 +165,11 @@ def test_a_body_as_editors_save_it(site, encoding):
     body = json.dumps(REQUEST, ensure_ascii=False, indent=1).replace("\n", "\r\n")
     reply = site.call("/api/answer", body.encode(encoding))
     assert reply.json == site.call("/api/answer", REQUEST).json
+
+
+def test_marks_inside_strings_are_not_counted_as_parts(site):
+    document = {"text": "滤芯半年一换。\\", "raw": '\\"{[:,' * 150_000}
+    assert site.call("/api/answer", REQUEST | {"documents": [document]}).status == 200
 
 
 def test_whole_numbers_may_have_a_point(site):

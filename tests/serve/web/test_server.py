@@ -79,7 +79,7 @@ def test_sixteen_clients_get_the_answers_of_one(site):
 
 
 def test_overload_is_refused_while_health_answers_and_the_queue_is_served(site):
-    capacity, excess = site.service.capacity, 30
+    capacity, excess = site.service.quick.capacity, 30
     with ThreadPoolExecutor(capacity + excess) as clients, site.stalled():
         calls = [clients.submit(site.call, "/api/answer", BODY) for _ in range(capacity + excess)]
         for call in islice(as_completed(calls, timeout=60), excess):
