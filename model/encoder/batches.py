@@ -37,6 +37,11 @@ class Batch(NamedTuple):
     right: np.ndarray
     """[B, K]. All of a lesson's rows if none is right, so that its ranking loss is zero."""
 
+    @property
+    def ranked(self) -> np.ndarray:
+        """[B]: the lessons with enough rows to be held to the starting model's ranking."""
+        return (self.places >= 0).sum(1) > 2
+
 
 def encode(tokens: Tokens, lesson: Lesson) -> list[Example]:
     question = tokens.short(lesson.question)
@@ -79,7 +84,8 @@ def _example(tokens: Tokens, question: Cut, row: Shown) -> Example:
     )
 
 
-def collate(lessons: Sequence[Sequence[Example]], parts: int) -> Batch:
+def collate(lessons: Sequence[Sequence[Example]], parts: int | None) -> Batch:
+    """Without a number of `parts`, each row is one, and nothing is padded."""
     rows = [row for lesson in lessons for row in lesson]
     order = np.argsort([len(row.ids) for row in rows], kind="stable")
     filled = np.arange(max(map(len, lessons))) < np.array([[len(one)] for one in lessons])
@@ -88,7 +94,8 @@ def collate(lessons: Sequence[Sequence[Example]], parts: int) -> Batch:
     right |= filled & ~right.any(1, keepdims=True)
     # Parts with equal shares of the squared lengths leave little padding among the long rows.
     load = np.cumsum([len(rows[i].ids) ** 2 for i in order])
-    cuts = np.unique(np.searchsorted(load, load[-1] * np.arange(1, parts) / parts))
+    marks = load[-1] * np.arange(1, parts) / parts if parts else load
+    cuts = np.unique(np.searchsorted(load, marks))
     groups = [group for group in np.split(order, cuts) if len(group)]
     return Batch([_pad([rows[i] for i in group]) for group in groups], places, right)
 

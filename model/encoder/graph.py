@@ -17,14 +17,17 @@ from model.encoder.weights import SCALE, Weights, read_weights
 from model.networks.bert_weights import Architecture
 
 _TYPES = {"F32": TensorProto.FLOAT, "I8": TensorProto.INT8}
-_FUSED = {"Attention", "QAttention", "BiasGelu", "DynamicQuantizeMatMul", "SkipLayerNormalization"}
+_FUSED = {"Attention", "QAttention", "Gelu", "DynamicQuantizeMatMul"}
 
 
 def write_graph(folder: Path, shape: Architecture, precision: str) -> None:
     """int8 needs weights that are stored as bytes."""
     graph = _Graph(folder / WEIGHTS, shape, precision == "int8")
     x = graph.embed()
-    for number in range(sum(name.endswith("inner.weight") for name in graph.stored)):
+    layers = sum(name.endswith("inner.weight") for name in graph.stored)
+    for number in range(layers):
+        if number == layers // 2:
+            x = graph.op("Add", x, graph.weight("marks.weight", "segments"))
         x = graph.block(f"blocks.{number}", x)
     first = graph.op("Gather", x, graph.constant(0), axis=1)
     relevance = graph.linear("relevance", graph.op("Tanh", graph.linear("pool", first)))
@@ -84,14 +87,13 @@ class _Graph:
             return part(name)
         return self.op("Mul", self.op("Cast", part(name), to=TensorProto.FLOAT), part(name + SCALE))
 
-    def product(self, name: str, x: str) -> str:
-        matrix = f"{name}.weight"
+    def linear(self, name: str, x: str, biased: bool = True) -> str:
+        matrix, bias = f"{name}.weight", [self.raw(f"{name}.bias")] if biased else []
         if self._int8 and matrix + SCALE in self.stored:
-            return self.op("DynamicQuantizeMatMul", x, self.raw(matrix), self.raw(matrix + SCALE))
-        return self.op("MatMul", x, self.weight(matrix))
-
-    def linear(self, name: str, x: str) -> str:
-        return self.op("Add", self.product(name, x), self.raw(f"{name}.bias"))
+            rounded = self.raw(matrix), self.raw(matrix + SCALE)
+            return self.op("DynamicQuantizeMatMul", x, *rounded, "", *bias)
+        product = self.op("MatMul", x, self.weight(matrix))
+        return self.op("Add", product, *bias) if bias else product
 
     def embed(self) -> str:
         placed = self.op(
@@ -100,10 +102,10 @@ class _Graph:
         return self._norm("norm", placed, self.weight("segments.weight", "segments"))
 
     def block(self, name: str, x: str) -> str:
-        y = self.product(f"{name}.attention.output", self._attention(f"{name}.attention", x))
-        x = self._norm(f"{name}.attention_norm", y, x, f"{name}.attention.output.bias")
-        y = self.op("BiasGelu", self.product(f"{name}.inner", x), self.raw(f"{name}.inner.bias"))
-        return self._norm(f"{name}.norm", self.product(f"{name}.outer", y), x, f"{name}.outer.bias")
+        y = self.linear(f"{name}.attention.output", self._attention(f"{name}.attention", x))
+        x = self._norm(f"{name}.attention_norm", y, x)
+        y = self.op("Gelu", self.linear(f"{name}.inner", x))
+        return self._norm(f"{name}.norm", self.linear(f"{name}.outer", y), x)
 
     def _attention(self, name: str, x: str) -> str:
         names = [f"{name}.{part}.weight" for part in ("query", "key", "value")]
@@ -118,10 +120,9 @@ class _Graph:
         x, scale, zero = self.op("DynamicQuantizeLinear", x, outputs=3)
         return self.op("QAttention", x, matrix, bias, scale, scales, "", zero, num_heads=heads)
 
-    def _norm(self, name: str, x: str, skip: str, *bias: str) -> str:
-        weights = map(self.raw, (f"{name}.weight", f"{name}.bias", *bias))
-        epsilon = self._shape.layer_norm_eps
-        return self.op("SkipLayerNormalization", x, skip, *weights, epsilon=epsilon)
+    def _norm(self, name: str, x: str, skip: str) -> str:
+        weights, epsilon = map(self.raw, (f"{name}.weight", f"{name}.bias")), self._shape.layer_norm_eps
+        return self.op("LayerNormalization", self.op("Add", x, skip), *weights, epsilon=epsilon)
 
     def model(self, outputs: dict[str, str]) -> onnx.ModelProto:
         named = [helper.make_node("Identity", [old], [new]) for new, old in outputs.items()]
@@ -171,9 +172,9 @@ def _summary(graph: _Graph, weights: Weights, x: str) -> str:
     steps, size = op("Transpose", x, perm=[1, 0, 2]), matrices[1].shape[2]
     y = op("LSTM", steps, *tensors, direction="bidirectional", hidden_size=size)
     y = op("Reshape", y, constant([1, -1, 2 * size]))
-    shares = op("Softmax", graph.product("summary.pool.score", y), axis=1)
+    shares = op("Softmax", graph.linear("summary.pool.score", y, biased=False), axis=1)
     pooled = op("MatMul", op("Transpose", shares, perm=[0, 2, 1]), y)
-    share = graph.product("summary.output", graph.product("summary.map", pooled))
+    share = graph.linear("summary.output", graph.linear("summary.map", pooled, False), False)
     later = op("Cast", op("Sign", graph.places), to=TensorProto.FLOAT)
     share = op("Pad", share, constant([0, 0, 0, 0, 0, 1]))
     return op("Mul", share, op("Unsqueeze", later, constant([1])))

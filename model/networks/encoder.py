@@ -45,6 +45,8 @@ class EncoderNetwork(Network):
         self.words = Table(sizes.words, width, settings.tune_words and below)
         self.positions = Table(self.limit, width, below)
         self.segments = Table(len(SEGMENTS), width, below)
+        # Frozen layers cannot learn to pass the segments on, so the middle layer gets them again.
+        self.marks = Table(len(SEGMENTS), width, tuned=True)
         self.norm = nn.LayerNorm(width, shape.layer_norm_eps)
         self.dropout = Dropout(settings.dropout)
         count = settings.layers or shape.num_hidden_layers
@@ -72,8 +74,8 @@ class EncoderNetwork(Network):
         places = paddle.arange(ids.shape[1], dtype="int64")
         x = self.words(ids) + self.positions(places) + self.segments(segments)
         x = self.dropout(self.norm(x))
-        for block in self.blocks:
-            x = block(x, mask)
+        for number, block in enumerate(self.blocks):
+            x = block(x + self.marks(segments) if number == len(self.blocks) // 2 else x, mask)
         first, lengths = x[:, 0], mask.astype("int64").sum(1)
         relevance = self.relevance(paddle.tanh(self.pool(first)))
         judged = self.judgement(paddle.tanh(self.judge(first)))
