@@ -102,7 +102,7 @@ def _parse_record(entry: Entry, reference_path: Path | None = None) -> tuple[str
         submitted = fields.keys() == set(SUBMISSION_FIELDS)
         return str(parse_id(fields.get("question_id"), entry.number)), AnswerSet(
             answers=answers,
-            labels=_parse_labels(fields.get("yesno_answers")),
+            labels=parse_labels(fields.get("yesno_answers")),
             entities=_parse_entities(fields.get("entity_answers")),
             type=kind or UNKNOWN,
             source=source or UNKNOWN,
@@ -122,7 +122,7 @@ def _source_named_in(file: str, path: Path) -> str | None:
     return None
 
 
-def _parse_labels(value: Any) -> tuple[str, ...]:
+def parse_labels(value: Any) -> tuple[str, ...]:
     labels = value if isinstance(value, list) else [] if value is None else [value]
     if not all(label is None or isinstance(label, str) for label in labels):
         raise InputError(f"'yesno_answers' must be a list of {', '.join(VERDICTS)}")

@@ -28,7 +28,11 @@ def deal(lessons: Iterable[Lesson], rounds: int) -> list[list[Lesson]]:
         if lesson.source in _SHARES:
             share, sizes = _SHARES[lesson.source]
             # Both halves of a pair made by rule open with the same text, and so stay together.
-            draw = zlib.crc32(text[:8].encode()) / 2**32 if lesson.source == "rule" else generator.random()
+            draw = (
+                zlib.crc32(text[:8].encode()) / 2**32
+                if lesson.source == "rule"
+                else generator.random()
+            )
             number = int(draw / (share / 4 if len(text) > _LONG_ROW else share))
         else:
             number = seen[key]

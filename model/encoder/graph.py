@@ -12,6 +12,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from dureader.extractors.encoder.graphs import PROBE
 from dureader.extractors.saved import ONNX_GRAPHS, WEIGHTS
 from model.encoder.weights import SCALE, Weights, read_weights
 from model.networks.bert_weights import Architecture
@@ -39,6 +40,28 @@ def write_graph(folder: Path, shape: Architecture, precision: str) -> None:
         tokens = graph.op("Add", tokens, _summary(graph, weights, x))
     outputs = {"tokens": tokens, "row": graph.op("Concat", relevance, judged, axis=1), "states": x}
     (folder / ONNX_GRAPHS[precision]).write_bytes(graph.model(outputs).SerializeToString())
+    if precision == "int8":
+        (folder / PROBE).write_bytes(_probe().SerializeToString())
+
+
+def _probe() -> onnx.ModelProto:
+    constants = {"weights": np.full((64, 16), 127, np.int8), "wanted": np.int32(64 * 127 * 255)}
+    graph = helper.make_graph(
+        [
+            helper.make_node("MatMulInteger", ["bytes", "weights"], ["sums"]),
+            helper.make_node("Equal", ["sums", "wanted"], ["right"]),
+        ],
+        "probe",
+        [helper.make_tensor_value_info("bytes", TensorProto.UINT8, [None, 64])],
+        [helper.make_tensor_value_info("right", TensorProto.BOOL, None)],
+        [numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()],
+    )
+    return _model(graph)
+
+
+def _model(graph: onnx.GraphProto) -> onnx.ModelProto:
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=8)
 
 
 class _Graph:
@@ -121,7 +144,10 @@ class _Graph:
         return self.op("QAttention", x, matrix, bias, scale, scales, "", zero, num_heads=heads)
 
     def _norm(self, name: str, x: str, skip: str) -> str:
-        weights, epsilon = map(self.raw, (f"{name}.weight", f"{name}.bias")), self._shape.layer_norm_eps
+        weights, epsilon = (
+            map(self.raw, (f"{name}.weight", f"{name}.bias")),
+            self._shape.layer_norm_eps,
+        )
         return self.op("LayerNormalization", self.op("Add", x, skip), *weights, epsilon=epsilon)
 
     def model(self, outputs: dict[str, str]) -> onnx.ModelProto:
@@ -134,8 +160,7 @@ class _Graph:
             [describe(name, TensorProto.FLOAT, None) for name in outputs],
             list(self._tensors.values()),
         )
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=8)
+        return _model(graph)
 
 
 def _fragment(graph: _Graph, weights: Weights, x: str) -> str:

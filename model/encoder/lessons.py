@@ -10,6 +10,7 @@ from dureader.storage import atomic_file
 
 Range = tuple[int, int]
 Pieces = tuple[tuple[str, int | None], ...]
+SUFFIX = ".lessons"
 NO_SPAN = (0, 0)
 NO_SIDE = "None"
 VERDICTS = ("Yes", "No", "Depends", NO_SIDE)
@@ -33,6 +34,12 @@ class Lesson(NamedTuple):
     rows: list[Shown]
     source: str = ""
     """Where it came from, by which held lessons are scored."""
+
+    @property
+    def size(self) -> int:
+        """The characters that are read."""
+        pieces = sum(len(text) for row in self.rows for text, _ in row.pieces)
+        return pieces + sum(len(self.question) + len(row.path) for row in self.rows)
 
 
 def write_lessons(file: Path, lessons: Iterable[Lesson]) -> None:

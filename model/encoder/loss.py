@@ -39,7 +39,9 @@ def lesson_loss(network: EncoderNetwork, batch: Batch, teacher: np.ndarray | Non
     ranking = _only(score, real).logsumexp(1) - _only(score, right).logsumexp(1)
     if teacher is not None:
         drift = ((score - paddle.to_tensor(teacher)) ** 2 * real).sum(1) / real.sum(1)
-        ranking = ranking + network.settings.distil * drift * paddle.to_tensor(batch.ranked, "float32")
+        ranking = ranking + network.settings.distil * drift * paddle.to_tensor(
+            batch.ranked, "float32"
+        )
     return paddle.add_n(totals) + ranking.sum()
 
 

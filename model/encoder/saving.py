@@ -50,10 +50,10 @@ def save_encoder(
 
 def export_encoder(
     source: Path, folder: Path, precisions: list[str]
-) -> dict[str, tuple[float, float]]:
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """Round the weights to bytes, unless only fp32 is wanted, and write the graphs.
 
-    Returns each graph's largest logit difference from Paddle on those weights, and their range.
+    Returns each graph's logits for a few made-up rows, beside Paddle's on the same weights.
     """
     network, tokens = load_encoder(source)
     weights = weights_of(network)
@@ -73,7 +73,7 @@ def export_encoder(
         write_graph(folder, network.settings.architecture, precision)
         graph = load_graph(folder, precision)
         logits = np.concatenate([one.ravel() for row in rows for one in graph(*row)[:2]])
-        found[precision] = float(np.abs(logits - expected).max()), float(np.ptp(expected))
+        found[precision] = logits, expected
     return found
 
 

@@ -48,12 +48,12 @@ class Collection:
 
 class Teacher:
     def __init__(self, documents: Sequence[Document], generator: random.Random) -> None:
-        self.random = generator
+        self.random, self._documents = generator, documents
         self.passages = [p for n, document in enumerate(documents) for p in split(document, n)]
         self._owners = np.array([passage.number for passage in self.passages])
         self._texts = [fold(passage.searchable) for passage in self.passages]
         self._index = bm25s.BM25()
-        self._index.index([_terms(text) for text in self._texts], show_progress=False)
+        self._index.index([_terms(text) for text in self._texts or [""]], show_progress=False)
 
     def holding(self, asked: Asked) -> list[Passage]:
         """The passages with the short answer, or failing that with a fair part of the evidence."""
@@ -69,7 +69,7 @@ class Teacher:
         """The best lexical matches, but for those that may well be right too."""
         scores = self._index.get_scores(_terms(fold(asked.question)))
         home = {span.document for span in asked.evidence}
-        order = np.argsort(-scores, kind="stable")
+        order = np.argsort(-scores[: len(self.passages)], kind="stable")
         if at_home:
             order = order[np.isin(self._owners[order], list(home))]
         copies = [text for span in asked.evidence if len(text := self._folded(span)) > 12]
@@ -101,8 +101,7 @@ class Teacher:
         return [rivals[i] for i in np.argsort(draws)[:count]]
 
     def _folded(self, span: TextSpan) -> str:
-        document = self.passages[int(np.argmax(self._owners == span.document))].document
-        return fold(document.text[span[1] : span[2]])
+        return fold(self._documents[span.document].text[span[1] : span[2]])
 
 
 def right_row(asked: Asked, passage: Passage, weight: float = 1) -> Shown:

@@ -103,18 +103,26 @@ class Twin:
 
     def _attend(self, w: Part, block: str, x: Tensor, parts: Sequence[Part]) -> Tensor:
         x = x.bfloat16() if self._half else x
-        query, key, value = (_linear(w, f"{block}.attention.{n}", x) for n in ("query", "key", "value"))
+        query, key, value = (
+            _linear(w, f"{block}.attention.{n}", x) for n in ("query", "key", "value")
+        )
         query = query * (x.shape[1] // self._heads) ** -0.5
         found = []
-        for part, *three in zip(parts, *(_apart(y, parts) for y in (query, key, value)), strict=True):
-            q, k, v = (y.unflatten(2, (self._heads, -1)).transpose(1, 2).contiguous() for y in three)
+        for part, *three in zip(
+            parts, *(_apart(y, parts) for y in (query, key, value)), strict=True
+        ):
+            q, k, v = (
+                y.unflatten(2, (self._heads, -1)).transpose(1, 2).contiguous() for y in three
+            )
             scores = q @ k.transpose(2, 3)
             if len(q) > 1:
                 scores = scores.masked_fill(~part["mask"][:, None, None], -1e4)
             found.append((scores.softmax(-1) @ v).transpose(1, 2).flatten(2))
         return _joined(found)
 
-    def _heads_of(self, w: Part, below: Tensor, parts: Sequence[Part]) -> list[tuple[Tensor, Tensor]]:
+    def _heads_of(
+        self, w: Part, below: Tensor, parts: Sequence[Part]
+    ) -> list[tuple[Tensor, Tensor]]:
         """For each part, its tokens' logits [N, L, 3] and its rows' [N, 6]."""
         x = self._blocks(w, below, parts, self._frozen, self._layers)
         first = torch.cat([states[:, 0] for states in _apart(x, parts)])

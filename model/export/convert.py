@@ -16,12 +16,14 @@ from dureader.extractors.saved import (
     EXPORT,
     ONNX_GRAPHS,
     PADDLE_GRAPH,
+    ModelInfo,
     model_folder,
     paddle_program,
 )
 from dureader.extractors.spans.inputs import Batch, Example, Row, Tokens, collate
 from dureader.extractors.spans.runtime import onnx_graph
 from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
+from model.encoder.saving import export_encoder
 from model.export.repair import repair
 from model.networks.base import Sizes
 from model.saving import load_network, on_cpu
@@ -34,6 +36,10 @@ INT8_TOLERANCE = 0.15
 def export(run: Path, out: Path, *, int8: bool = True) -> dict[str, float]:
     """Write the model to `out`. Returns each precision's largest logit difference from Paddle."""
     source = model_folder(run)
+    if ModelInfo.load(source).kind == "encoder":
+        with EXPORT.writing(out) as folder, on_cpu():
+            found = export_encoder(source, folder, ["fp32", "int8"] if int8 else ["fp32"])
+            return {precision: _difference(precision, *pair) for precision, pair in found.items()}
     if paddle_program(source) is None:
         raise InputError(f"{source} has no Paddle graph; it is exported already")
     with EXPORT.writing(out) as folder:
@@ -54,21 +60,25 @@ def verify(folder: Path) -> dict[str, float]:
     batch = probe_batch(network.sizes)
     with paddle.no_grad():
         expected = _real_logits([output.numpy() for output in network.run(batch)], batch)
-    limits = {"fp32": FP32_TOLERANCE, "int8": INT8_TOLERANCE * max(float(np.ptp(expected)), 1)}
     differences = {}
     for precision, name in ONNX_GRAPHS.items():
-        if precision == "int8" and not (folder / name).exists():
-            continue
-        found = _real_logits(onnx_graph(folder / name)(batch), batch)
-        differences[precision] = float(np.abs(found - expected).max())
-        if not differences[precision] <= limits[precision]:
-            way_out = " The fp32 graph agrees; --no-int8 writes it alone." * (precision == "int8")
-            raise InputError(
-                f"The {precision} graph's logits differ from Paddle's by "
-                f"{differences[precision]:.2g}, over the limit of {limits[precision]:.2g}. "
-                f"Nothing was exported.{way_out}"
-            )
+        if precision == "fp32" or (folder / name).exists():
+            found = _real_logits(onnx_graph(folder / name)(batch), batch)
+            differences[precision] = _difference(precision, found, expected)
     return differences
+
+
+def _difference(precision: str, found: np.ndarray, expected: np.ndarray) -> float:
+    """The largest between a graph's logits and Paddle's, if it is small enough."""
+    limits = {"fp32": FP32_TOLERANCE, "int8": INT8_TOLERANCE * max(float(np.ptp(expected)), 1)}
+    difference = float(np.abs(found - expected).max())
+    if not difference <= limits[precision]:
+        way_out = " The fp32 graph agrees; --no-int8 writes it alone." * (precision == "int8")
+        raise InputError(
+            f"The {precision} graph's logits differ from Paddle's by {difference:.2g}, over the "
+            f"limit of {limits[precision]:.2g}. Nothing was exported.{way_out}"
+        )
+    return difference
 
 
 def probe_batch(sizes: Sizes) -> Batch:

@@ -9,8 +9,6 @@ import paddle
 from paddle import Tensor
 from tqdm import tqdm
 
-from dureader.console import notice
-from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
 from dureader.extractors.heads import Heads
@@ -23,7 +21,6 @@ from dureader.extractors.spans.inputs import Batch
 from dureader.extractors.spans.runtime import Runtime
 from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reader import Reader
-from dureader.scoring import score_answers
 from model.networks import describe_network, network_class, network_settings
 from model.networks.base import Sizes, SpanNetwork
 from model.ranking.cases import Lesson, make_cases
@@ -33,6 +30,7 @@ from model.span.loss import log_probabilities, span_loss
 from model.training.parallel import Group
 from model.training.plan import passes
 from model.training.start import starting_model
+from model.training.validation import score_dev
 from preprocess.config import Config
 from preprocess.pipeline import describe_report, prepare
 from preprocess.store import Store
@@ -69,22 +67,7 @@ class SpanTask:
         own = np.arange(group.rank, len(dev), group.size)
         limit = self._config.train.words_per_pass
         loss = sum(float(self._loss(dev, part)) for part in passes(own, dev.sizes, limit))
-        questions = chain.from_iterable(map(read_questions, self._config.data.dev))
-        share = islice(questions, group.rank, None, group.size)
-        answered = [
-            (best_text(question, result), question.answers, question.squad)
-            for question, result in tqdm(
-                predict(self.reader(), share), "Scoring", leave=False, disable=group.rank or None
-            )
-        ]
-        losses, shares = zip(*group.gather((loss, answered)), strict=True)
-        texts, references, squad = zip(*chain.from_iterable(shares), strict=True)
-        if not any(references):
-            if group.rank == 0:
-                notice("No dev question has 'answers', so nothing is scored.")
-            return {}
-        scores = score_answers(texts, references, all(squad))
-        return {"dev_loss": sum(losses) / max(len(dev), 1), **scores}
+        return score_dev(self.reader(), self._config.data.dev, group, loss / max(len(dev), 1))
 
     def reader(self) -> Reader:
         """The live network behind the code that serves."""

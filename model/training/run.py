@@ -13,8 +13,10 @@ from dureader.cpu import default_threads, keep_freed_memory
 from dureader.errors import InputError
 from dureader.storage import write_text
 from model.choice.task import ChoiceTask
+from model.encoder.task import EncoderTask
 from model.networks import network_class, network_settings
 from model.networks.choosing import Chooser
+from model.networks.encoder import EncoderNetwork
 from model.networks.layers import seed_everything
 from model.span.task import SpanTask
 from model.training.folder import CONFIG, LOCK, check_folder, sweep
@@ -99,6 +101,8 @@ def _open_task(config: Config, out: Path, processes: int) -> Task:
     paddle.base.core.set_num_threads(config.train.threads or default_threads(processes))
     paddle.set_device("gpu" if _wants_gpu(config) else "cpu")
     seed_everything(config.train.seed)
+    if network_class(config) is EncoderNetwork:
+        return EncoderTask(config, out)
     return (ChoiceTask if issubclass(network_class(config), Chooser) else SpanTask)(config, out)
 
 

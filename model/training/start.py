@@ -6,6 +6,9 @@ from dureader.errors import InputError
 from dureader.extractors.saved import FAST, ModelInfo, model_folder
 from preprocess.config import Config
 
+# An encoder's settings that only say how it trains, and the layers that can be added to it.
+_TUNING, _ADDED = {"frozen_layers", "distil", "dropout", "tune_words"}, ("fragment", "summary")
+
 
 def starting_model(config: Config) -> Path | None:
     """Stored runs and configs say `builtin` for the network that is now called `fast`."""
@@ -19,6 +22,9 @@ def inherit(config: Config) -> Config:
         return config
     info = ModelInfo.load(folder)
     model = {"name": info.network["name"], **info.network["settings"]}
+    if info.kind == "encoder" == config.model.get("name"):
+        model |= {key: config.model[key] for key in config.model.keys() & _TUNING}
+        model |= {key: True for key in _ADDED if config.model.get(key) is True}
     inherited = config.model_copy(update={"reading": info.reading, "model": model})
     asked, fixed = config.model_dump(), inherited.model_dump()
     for section in ("reading", "model"):

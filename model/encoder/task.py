@@ -1,0 +1,104 @@
+"""Ties the encoder to its lessons: the loss, validation through `Reader`, and saving."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from paddle import Tensor
+from tqdm import tqdm
+
+from dureader.errors import InputError
+from dureader.extractors.encoder.model import Encoder
+from dureader.extractors.encoder.tokens import Tokens
+from dureader.extractors.heads import Heads
+from dureader.extractors.models import encoder_extractor
+from dureader.reader import Reader
+from dureader.storage import atomic_folder, read_json, write_json
+from model.encoder.batches import collate, encode
+from model.encoder.labelling import Labeller
+from model.encoder.lessons import SUFFIX, Lesson, read_lessons, write_lessons
+from model.encoder.loss import lesson_loss, relevance
+from model.encoder.saving import load_encoder, new_encoder, save_encoder
+from model.networks import network_settings
+from model.networks.encoder import EncoderNetwork, EncoderSettings
+from model.training.parallel import Group
+from model.training.plan import passes
+from model.training.start import starting_model
+from model.training.validation import score_dev
+from preprocess.config import Config
+from preprocess.folder import REPORT, check_same_data
+from preprocess.pipeline import describe_report, digest, file_digest, turn_to_write
+
+_PARTS = 4
+
+
+class EncoderTask:
+    def __init__(self, config: Config, out: Path) -> None:
+        self._config, self._name, self._start = config, out.resolve().name, starting_model(config)
+        cache = _prepare(config, out)
+        self._train, self._dev = (read_lessons(cache / f"{n}{SUFFIX}") for n in ("train", "dev"))
+        self.notes, self.data_key = list(describe_report(cache)), cache.name
+        if not self._train:
+            raise InputError(f"There is nothing to train on. {self.notes[0]}")
+        self.sizes = _sizes(self._train)
+        self.network, self._tokens = self._starting_network()
+        self._teacher = None
+        if self.network.settings.distil:
+            self._teacher = self._starting_network()[0]
+            self._teacher.eval()
+
+    def loss(self, indices: Sequence[int]) -> Tensor:
+        return self._loss([self._train[i] for i in indices])
+
+    def validate(self, group: Group) -> dict[str, float]:
+        if not self._config.data.dev:
+            return {}
+        own = np.arange(group.rank, len(self._dev), group.size)
+        parts = passes(own, _sizes(self._dev), self._config.train.words_per_pass)
+        loss = sum(float(self._loss([self._dev[i] for i in part])) for part in parts)
+        return score_dev(self.reader(), self._config.data.dev, group, loss / max(len(self._dev), 1))
+
+    def reader(self) -> Reader:
+        """The live network behind the code that serves."""
+        heads = Heads.load(self._start) if self._start else None
+        return Reader(self._name, encoder_extractor(Encoder(self._tokens, self.network.run), heads))
+
+    def save(self, folder: Path) -> None:
+        save_encoder(self.network, self._tokens, self._name, folder, self._start)
+
+    def _starting_network(self) -> tuple[EncoderNetwork, Tokens]:
+        settings = network_settings(self._config)
+        assert isinstance(settings, EncoderSettings)
+        return load_encoder(self._start, settings) if self._start else new_encoder(settings)
+
+    def _loss(self, lessons: Sequence[Lesson]) -> Tensor:
+        batch = collate([encode(self._tokens, lesson) for lesson in lessons], _PARTS)
+        teacher = relevance(self._teacher, batch) if self._teacher and batch.ranked.any() else None
+        return lesson_loss(self.network, batch, teacher)
+
+
+def _prepare(config: Config, out: Path) -> Path:
+    """The folder of the lessons, keyed by the data."""
+    splits = {"train": config.data.train, "dev": config.data.dev}
+    files = {name: [file_digest(file) for file in found] for name, found in splits.items()}
+    key = digest(["lessons", files, config.labels.min_rouge_l])
+    check_same_data(out, key)
+    with turn_to_write(cache := (config.data.cache or out / "cache") / key):
+        if not cache.exists():
+            with atomic_folder(cache) as folder:
+                report = {}
+                for name, found in splits.items():
+                    labeller = Labeller(config.labels.min_rouge_l)
+                    lessons = tqdm(
+                        labeller.lessons(found), f"Preparing {name}", leave=False, disable=None
+                    )
+                    write_lessons(folder / f"{name}{SUFFIX}", lessons)
+                    report |= {name: labeller.report()} if found else {}
+                write_json(folder / REPORT, report)
+    write_json(out / REPORT, read_json(cache / REPORT))
+    return cache
+
+
+def _sizes(lessons: Sequence[Lesson]) -> np.ndarray:
+    """In characters, of which a token has one or two."""
+    return np.array([lesson.size for lesson in lessons], np.int64)
