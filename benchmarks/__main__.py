@@ -15,6 +15,7 @@ _QUICK = {
     "preparation": [],
     "glove": [],
     "scoring": [],
+    "parsers": [],
     "builtin": ["model"],
 }
 _SLOW = {"growth": [], "switches": [], "ranker": [], "server": ["model"], "retrieval": ["model"]}

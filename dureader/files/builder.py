@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dureader.documents import Block, Document, Kind
+from dureader.files.grid import tallest
 from dureader.files.limits import Limits
 
 CELL_GAP = " | "
@@ -47,6 +48,8 @@ class Builder:
     def table(self, cells: Sequence[Cell]) -> None:
         """One line a row. Rows with no text are left out, and keep their numbers."""
         self.limits.check_text(blocks=len(self._blocks) + len(cells))
+        most = tallest([cell.rows for cell in cells])
+        cells = [cell._replace(rows=most) if cell.rows > most else cell for cell in cells]
         rows: dict[int, list[Cell]] = {}
         for cell in sorted(cells, key=lambda cell: (cell.row, cell.column)):
             rows.setdefault(cell.row, []).append(cell)

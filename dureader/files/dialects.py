@@ -23,7 +23,7 @@ _DEFINITION = re.compile(r"\[\^([\w-]{1,40})\]:|\[([^\]]{1,40})\]:(?=\s*+[^\x00-
 def plain_markdown(markdown: str) -> str:
     lines: list[str] = []
     boxes: list[int] = []  # The indent of each open admonition's mark.
-    fence = ""
+    fence = quoted = ""
     for line in markdown.split("\n"):
         words = line.strip()
         if boxes and words:
@@ -39,6 +39,9 @@ def plain_markdown(markdown: str) -> str:
         elif found:
             fence = found[1]
         elif words:
+            # From each quotation the parser would look ahead through all the later ones.
+            if words[0] == ">" and _quotes(line).count(">") > quoted.count(">"):
+                lines.append(quoted)
             margin = line[: len(line) - len(line.lstrip(" \t"))]
             if box := _INDENTING.fullmatch(words):
                 boxes.append(len(margin.expandtabs(4)) + 4 * len(boxes))
@@ -52,7 +55,12 @@ def plain_markdown(markdown: str) -> str:
             else:
                 line = _without_marks(line)
         lines.append(line)
+        quoted = _quotes(line)
     return "\n".join(lines)
+
+
+def _quotes(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t>"))]
 
 
 def _without_marks(line: str) -> str:

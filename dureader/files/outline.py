@@ -19,7 +19,7 @@ _ANSWER_MARK = re.compile(r"(?<=[\s？?。])(?:答案?|A)[:：]")
 _AFTER_NUMBER = re.compile(r"$|[\s:：、.．【\[(（*]")
 _PROSE = (Kind.HEADING, Kind.PARAGRAPH, Kind.ITEM)
 _QUANTITIES = (Style.BARE, Style.DOTTED)
-_LONGEST_LINE = 300
+_LONGEST_LINE, _LONGEST_BARE_QUESTION = 300, 50
 
 
 @dataclass(slots=True)
@@ -136,7 +136,9 @@ def _find_questions(section: list[_Line]) -> None:
             elif not (is_item and following.block.level <= line.block.level):
                 unsure.append(line)
     # In a FAQ the questions come thick. In an essay they are rhetoric.
-    if len(unsure) >= max(2, len(section) / 8) or (unsure and unsure[0] is section[0]):
+    unsure = [line for line in unsure if len(line.text) <= _LONGEST_BARE_QUESTION]
+    opens = unsure and unsure[0] is section[0] and is_title(unsure[0].text)
+    if opens or len(unsure) >= max(2, len(section) / 8):
         for line in unsure:
             line.heading = Style.QUESTION
 

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from dureader.documents import Block, Kind
-from dureader.files.grid import Grid
+from dureader.files.grid import Grid, tallest
 from dureader.files.plain import plain_blocks, table_blocks, trimmed
 from dureader.text.clean import ATTRIBUTES, BLOCK_TAGS, UNSEEN, display
 
@@ -101,8 +101,9 @@ def _table(text: str, tags: list[re.Match[str]]) -> list[Block]:
                 return []
             else:
                 captions.append(Block(Kind.PARAGRAPH, *span))
+    most = tallest([min(one.rows, grid.row + 1 - one.row) for one in cells])
     rows = [
-        [one._replace(rows=min(one.rows, grid.row + 1 - number)) for one in row]
+        [one._replace(rows=min(one.rows, most, grid.row + 1 - number)) for one in row]
         for number, row in groupby(cells, attrgetter("row"))
     ]
     return [*captions, *table_blocks(rows)] if any(len(row) > 1 for row in rows) else []

@@ -18,7 +18,7 @@ _HASHES = re.compile(r"(#{1,6})[ \t\u3000]+(?=\S)")
 _HEADING_END = re.compile(r"\s#+$|\{#[^{}]*\}$")
 _BOLD = re.compile(r"\*\*[^*]+\*\*")
 _TAB, _PIPE = re.compile(r"\t"), re.compile(r"(?<!\\)\|")
-_LONGEST_HEADING = 100
+_LONGEST_HEADING, _LONGEST_BARE_CELL = 100, 60
 
 
 class _Line(NamedTuple):
@@ -85,9 +85,12 @@ def _table(text: str, lines: list[_Line], gap: re.Pattern[str]) -> list[Block]:
     if ruled:
         return table_blocks(rows)
     [(columns, agreeing)] = Counter(map(len, rows)).most_common(1)
-    fewest = 3 if gap is _PIPE and columns == 2 and lines[0].text[0] != "|" else 2
-    if columns < 2 or agreeing < max(fewest, 0.6 * len(rows)):
+    if columns < 2 or agreeing < max(2, 0.6 * len(rows)):
         return []
+    if gap is _PIPE and lines[0].text[0] != "|":  # Commands and menus have pipes too.
+        longest = max(cell.end - cell.start for row in rows for cell in row)
+        if agreeing * columns < 6 or longest > _LONGEST_BARE_CELL:
+            return []
     filled = [sum(cell.end > cell.start for cell in row) for row in rows]
     if gap is _TAB and max(filled) == 2 and all(label_of(line.text) for line in lines):
         return []  # A list, with a tab after each number.

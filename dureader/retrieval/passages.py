@@ -1,10 +1,12 @@
 """Cuts a document into passages along its structure. An index depends on these cuts."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from dureader.documents import Block, Document, Kind
@@ -14,6 +16,7 @@ from dureader.text.numbering import ARTICLE_NUMBER
 
 PASSAGE_LENGTH = 260
 _MAX_LABEL, _MAX_PATH, _MAX_LEAD = 60, 120, 80
+_MAX_CELLS, _START = 100, attrgetter("start")
 _CUTS = [re.compile(p) for p in (r"\n", r"[。！？!?；][”’」』）)]*|\.\s", r"[，、,;：:\s]")]
 _LAST_SENTENCE = re.compile(r"[^。！？!?\n]*.?\s*$")
 
@@ -91,8 +94,14 @@ class Passage:
         inside = self.document.blocks_from(self.start, self.end)
         number = next((b.row for b in inside if b.kind == Kind.CELL), None)
         if number is None:  # The passage lies inside one long cell.
-            number = max(cell.row for cell in table.cells if cell.start <= self.start)
-        row = [cell for cell in table.rows[number] if cell.end > cell.start]
+            number = table.cells[bisect_right(table.cells, self.start, key=_START) - 1].row
+        row = table.rows[number]
+        if len(row) > _MAX_CELLS:  # Of a very wide row, its start and the passage's own cells.
+            first, stop = (
+                bisect_right(table.cells, at, key=_START) for at in (self.start, self.end)
+            )
+            row = list(dict.fromkeys([*row[:_MAX_CELLS], *table.cells[first - 1 : stop]]))
+        row = [cell for cell in row if cell.end > cell.start]
         for cell in row:
             start, end = max(cell.start, self.start), min(cell.end, self.end)
             if start >= end and (cell.row < number or cell is row[0]):  # It names the row.

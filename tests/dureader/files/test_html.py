@@ -97,6 +97,15 @@ def test_absurd_spans_are_clamped(name):
     assert (table.kind, table.rows, table.columns) == (Kind.TABLE, 2, 1001)
 
 
+@pytest.mark.parametrize("name", ["a.html", "a.txt"])
+def test_a_table_s_area_stays_in_proportion_to_its_cells(name):
+    def heights(html):
+        return [b.rows for b in read(name, f"<table>{html}</table>").blocks if b.kind == Kind.CELL]
+
+    assert heights("<tr><td rowspan=0>甲" + "<td>乙<tr>" * 299 + "<td>丙")[0] == 300
+    assert max(heights("<tr><td rowspan=0>甲<td>乙" * 300)) == 12
+
+
 def test_a_table_in_a_table_keeps_its_rows():
     assert grids(read("a.html", f"<table><tr><td>左<td>{FEES}</table>")) == grids(
         read("a.html", FEES)
