@@ -131,5 +131,5 @@ def _decode(data: bytes, encoding: str | None) -> str:
     except UnicodeError as error:
         raise InputError(f"not {encoding.upper()} text, or cut short. {advice}") from error
     if "\0" in text:
-        raise InputError(f"not {encoding.upper()} text. {advice}")
+        raise InputError(f"it holds a NUL character, so is not {encoding.upper()} text. {advice}")
     return text.removeprefix("\ufeff")

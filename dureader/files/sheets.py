@@ -60,7 +60,9 @@ def _parts(rows: Sequence[_Row]) -> Iterator[Sequence[_Row]]:
                 head = next((one for one in ahead if len(one) > 1), None)
                 starts = head is not None and not _has_figures(head)
             else:
-                starts = bool(ahead) and _has_figures(ahead[0]) and _has_figures(rows[number - 1])
+                last = rows[number - 1]
+                differs = _has_figures(last) or len(rows[start]) < len(row) > len(last)
+                starts = differs and bool(ahead) and _has_figures(ahead[0])
             if starts:
                 yield rows[start:number]
                 start, in_table = number, False

@@ -35,6 +35,11 @@ def test_two_tables_on_one_sheet(between):
     assert grids(read_rows(".csv", [*FEES, *between, *fares])) == [FEES, fares]
 
 
+def test_names_and_values_above_a_table_are_not_its_head():
+    about = [["部门", "财务"], ["制表", "行政"]]
+    assert grids(read_rows(".csv", [*about, [], *FEES])) == [about, FEES]
+
+
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize(
     "rows",
