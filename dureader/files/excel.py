@@ -31,6 +31,7 @@ _UNREAD = {
     "pictures, charts and text boxes": re.compile(r"xl/drawings/drawing"),
 }
 _PLACES = {"superscript": Place.ABOVE, "subscript": Place.BELOW, 1: Place.ABOVE, 2: Place.BELOW}
+_UNNAMED = re.compile(r"(?:sheet|工作表) ?\d*", re.IGNORECASE)
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -42,6 +43,11 @@ def read_excel(data: bytes, limits: Limits) -> Document:
     else:
         _read_xlsx(data, builder)
     return builder.document()
+
+
+def _heading(name: str, is_first: bool) -> str:
+    """Sheet2 says nothing either, but ends the section of the sheet before it."""
+    return "" if is_first and _UNNAMED.fullmatch(name) else name
 
 
 class _SheetParser(WorkSheetParser):
@@ -59,7 +65,8 @@ def _read_xlsx(data: bytes, builder: Builder) -> None:
         codes = BUILTIN_FORMATS | dict(enumerate(book._number_formats, BUILTIN_FORMATS_MAX_SIZE))
         codes |= REGIONAL
         formats = {n: codes.get(style.numFmtId, "") for n, style in enumerate(book._cell_styles)}
-        for sheet in {sheet._worksheet_path: sheet for sheet in book.worksheets}.values():
+        sheets = {sheet._worksheet_path: sheet for sheet in book.worksheets}
+        for number, sheet in enumerate(sheets.values()):
             if sheet.sheet_state != "visible":
                 builder.notes.append(f"the hidden sheet {sheet.title}")
                 continue
@@ -68,7 +75,7 @@ def _read_xlsx(data: bytes, builder: Builder) -> None:
             cells = list(_bounded(_xlsx_cells(parser, sheet, formats, builder), builder.limits))
             ranges = parser.merged_cells.mergeCell if parser.merged_cells else ()
             merges = [(r.min_row, r.min_col, r.size["rows"], r.size["columns"]) for r in ranges]
-            add_sheet(builder, cells, merges, sheet.title)
+            add_sheet(builder, cells, merges, _heading(sheet.title, number == 0))
         names = archive.namelist()
         builder.notes += [what for what, part in _UNREAD.items() if any(map(part.match, names))]
 
@@ -123,7 +130,12 @@ def _read_xls(data: bytes, builder: Builder) -> None:
             if sheet.cell_note_map:
                 builder.notes.append("cells' comments")
             merges = [(r, c, foot - r, end - c) for r, foot, c, end in sheet.merged_cells]
-            add_sheet(builder, _bounded(_xls_cells(sheet), builder.limits), merges, sheet.name)
+            add_sheet(
+                builder,
+                _bounded(_xls_cells(sheet), builder.limits),
+                merges,
+                _heading(sheet.name, number == 0),
+            )
             book.unload_sheet(number)
     except InputError:
         raise

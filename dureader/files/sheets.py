@@ -13,7 +13,6 @@ from dureader.files.labels import is_title
 Merge = tuple[int, int, int, int]
 """Its first row and column, and how many rows and columns it has."""
 
-_UNNAMED = re.compile(r"(?:sheet|工作表) ?\d*", re.IGNORECASE)
 _FIGURE = re.compile(r"[-(¥￥$]{0,2}\d[\d,./:%) -]*")
 _SPARSEST = 20
 """Past this many places for each cell with text, the empty ones are not written out."""
@@ -34,7 +33,7 @@ def add_sheet(
     rows = [list(row) for _, row in groupby(filled, attrgetter("row"))]
     titles = any(len(row) > 1 for row in rows)
     if rows:
-        builder.add(Kind.HEADING, "" if _UNNAMED.fullmatch(name) else name.strip(), 1)
+        builder.add(Kind.HEADING, name.strip(), 1)
     for part in _parts(rows):
         wide = [number for number, row in enumerate(part) if len(row) > 1]
         first, stop = (wide[0], wide[-1] + 1) if wide else (len(part), len(part))
@@ -45,7 +44,7 @@ def add_sheet(
                 builder.add(Kind.HEADING, cell.text, 2)
             else:
                 builder.add(Kind.PARAGRAPH, cell.text)
-        builder.table(_compact(part[first:stop]))
+        builder.table(_compact(_with_groups_merged(part[first:stop])))
         for (cell,) in part[stop:]:
             builder.add(Kind.PARAGRAPH, cell.text)
 
@@ -76,6 +75,21 @@ def _has_figures(row: _Row) -> bool:
 
 def _is_remark(row: _Row, head: _Row) -> bool:
     return row[0].column <= head[0].column and not is_title(row[0].text)
+
+
+def _with_groups_merged(rows: Sequence[_Row]) -> Sequence[_Row]:
+    """Saved as CSV, a label over several columns stands over the first, with gaps after it."""
+    if len(rows) < 3 or list(map(_has_figures, rows[:3])) != [False, False, True]:
+        return rows
+    groups, labels = rows[:2]
+    if len(groups) >= len(labels) or any(cell.rows * cell.columns > 1 for cell in groups):
+        return rows
+    stops = [*(cell.column for cell in groups[1:]), labels[-1].column + 1]
+    merged = [
+        cell._replace(columns=max(stop - cell.column, 1))
+        for cell, stop in zip(groups, stops, strict=True)
+    ]
+    return [merged, *rows[1:]]
 
 
 def _compact(rows: Sequence[_Row]) -> list[Cell]:

@@ -35,6 +35,20 @@ def test_two_tables_on_one_sheet(between):
     assert grids(read_rows(".csv", [*FEES, *between, *fares])) == [FEES, fares]
 
 
+def test_a_label_reaches_over_the_gaps_in_a_head_of_two_rows():
+    below = [["城市", "淡季", "旺季", "午餐", "晚餐"], ["杭州", "300", "500", "40", "60"]]
+    document = read_rows(".csv", [["", "住宿", "", "餐饮", ""], *below])
+    assert grids(document) == [[["", "住宿", "住宿", "餐饮", "餐饮"], *below]]
+
+
+def test_an_unnamed_sheet_is_not_part_of_the_one_before():
+    book = openpyxl.Workbook()
+    book.active.append(["甲"])
+    for name in ("说明", "Sheet3"):
+        book.create_sheet(name).append(["乙"])
+    assert outline(read("a.xlsx", saved(book))) == ["甲", "# 说明", "乙", "# Sheet3", "乙"]
+
+
 def test_names_and_values_above_a_table_are_not_its_head():
     about = [["部门", "财务"], ["制表", "行政"]]
     assert grids(read_rows(".csv", [*about, [], *FEES])) == [about, FEES]
