@@ -1,58 +1,199 @@
-"""The reader as a component of a Haystack pipeline. It needs the `haystack` extra."""
+"""Components of a Haystack pipeline: our file reader, reranker and reader. Needs the extra."""
 
+import json
+import logging
 import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from dureader.errors import needs_extra
+from dureader import pipeline
+from dureader.documents import Document as Text
+from dureader.errors import InputError, check_top_k, needs_extra
+from dureader.files.folders import read_paths
+from dureader.files.formats import check_encoding, extract
 from dureader.reader import Reader
+from dureader.records import Answer, Length
+from dureader.retrieval.passages import split
+from dureader.retrieval.portable import self_contained, structure_of, with_structure
 
 with needs_extra("haystack", "The Haystack component"):
     from haystack import Document, ExtractedAnswer, component
+    from haystack.components.converters.utils import normalize_metadata
+    from haystack.dataclasses import ByteStream
+
+_log = logging.getLogger(__name__)
+_Meta = dict[str, Any]
 
 
 @component
-class DuReaderReader:
+class DuReaderConverter:
+    """Reads files, folders and byte streams into one document a `passage`, or a `document`."""
+
+    def __init__(self, unit: str = "passage", encoding: str | None = None) -> None:
+        if unit not in ("passage", "document"):
+            raise InputError(f"'unit' must be 'passage' or 'document', not {unit!r}")
+        check_encoding(encoding)
+        self.unit, self.encoding = unit, encoding
+
+    @component.output_types(documents=list[Document])
+    def run(
+        self, sources: list[str | Path | ByteStream], meta: _Meta | list[_Meta] | None = None
+    ) -> dict[str, Any]:
+        if isinstance(sources, str | Path | ByteStream):
+            raise InputError("'sources' must be a list of paths or byte streams")
+        documents: list[Document] = []
+        for source, given in zip(sources, normalize_metadata(meta, len(sources)), strict=True):
+            added = source.meta | given if isinstance(source, ByteStream) else given
+            try:
+                texts = self._read(source, added)
+            except InputError as error:  # As Haystack's own converters do.
+                _log.warning("Skipped %s", error)
+                continue
+            documents += (one for text in texts for one in self._documents(text, added))
+        return {"documents": documents}
+
+    def _read(self, source: str | Path | ByteStream, meta: _Meta) -> list[Text]:
+        if not isinstance(source, ByteStream):
+            return read_paths([Path(source)], self.encoding, _log.warning)
+        if not (name := meta.get("file_path") or meta.get("file_name")):
+            raise InputError("a byte stream: its meta needs a 'file_path' that gives the format")
+        return extract(str(name), source.data, self.encoding)
+
+    def _documents(self, whole: Text, added: _Meta) -> Iterator[Document]:
+        fields = {key: _storable(value) for key, value in whole.fields.items()}
+        fields |= {"file_path": whole.name, "source_id": str(whole.id), "title": whole.title}
+
+        def document(text: Text, section: tuple[str, ...], start: int, end: int) -> Document:
+            place = {"section": " > ".join(section), "page_number": text.page_at(0)}
+            ours = {"start": start, "end": end, "structure": structure_of(text)}
+            meta = fields | place | added | ours
+            return Document(
+                content=text.text, meta={k: v for k, v in meta.items() if v is not None}
+            )
+
+        if self.unit == "document":
+            yield document(whole, (), 0, len(whole.text))
+        else:
+            for one in split(whole):
+                yield document(self_contained(one), one.section, one.start, one.end)
+
+
+class _WithModel:
+    def _configure(
+        self, model: str | os.PathLike[str] | None, precision: str | None, top_k: int
+    ) -> None:
+        # Haystack saves a pipeline from the attributes that are named as these arguments.
+        self.model = None if model is None else os.fspath(model)
+        self.precision, self.top_k = precision, top_k
+        self._reader: Reader | None = None
+
+    def warm_up(self) -> None:
+        self._loaded()
+
+    def _loaded(self) -> Reader:
+        self._reader = self._reader or Reader.load(self.model, precision=self.precision)
+        return self._reader
+
+
+@component
+class DuReaderRanker(_WithModel):
+    """Orders `documents` by the model's belief that each is the one that answers `query`."""
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        precision: str | None = None,
+        top_k: int = 10,
+    ) -> None:
+        self._configure(model, precision, top_k)
+
+    @component.output_types(documents=list[Document])
+    def run(
+        self, query: str, documents: list[Document], top_k: int | None = None
+    ) -> dict[str, Any]:
+        check_top_k(top_k := self.top_k if top_k is None else top_k)
+        # Joined retrievers may each have found the same document.
+        unique = list({one.id: one for one in documents}.values())
+        shares = pipeline.document_shares(self._loaded().extractor, query, list(map(_text, unique)))
+        ranked = sorted(zip(unique, shares, strict=True), key=lambda pair: -pair[1])
+        return {"documents": [replace(one, score=share) for one, share in ranked[:top_k]]}
+
+
+@component
+class DuReaderReader(_WithModel):
     """Finds the answer to `query` in `documents`, which come best first, as from a retriever.
 
     `model` and `precision` are the arguments of `Reader.load`.
     """
 
     def __init__(
-        self, model: str | os.PathLike[str] | None = None, precision: str = "fp32", top_k: int = 3
+        self,
+        model: str | os.PathLike[str] | None = None,
+        precision: str | None = None,
+        top_k: int = 3,
     ) -> None:
-        # Haystack saves a pipeline from the attributes that are named as these arguments.
-        self.model = None if model is None else os.fspath(model)
-        self.precision = precision
-        self.top_k = top_k
-        self._reader: Reader | None = None
+        self._configure(model, precision, top_k)
 
-    def warm_up(self) -> None:
-        if self._reader is None:
-            self._reader = Reader.load(self.model, precision=self.precision)
-
-    @component.output_types(answers=list[ExtractedAnswer], no_answer=float | None, yesno=str | None)
+    @component.output_types(
+        answers=list[ExtractedAnswer],
+        no_answer=float | None,
+        abstains=bool,
+        yesno=str | None,
+        yesno_score=float | None,
+        entity_answers=list[str],
+    )
     def run(
-        self, query: str, documents: list[Document], top_k: int | None = None
+        self,
+        query: str,
+        documents: list[Document],
+        top_k: int | None = None,
+        length: Length = "auto",
+        history: list[Any] | None = None,
     ) -> dict[str, Any]:
-        self.warm_up()
-        assert self._reader is not None
-        texts = [{"text": doc.content or "", "title": _title(doc)} for doc in documents]
-        result = self._reader.answer(query, texts, self.top_k if top_k is None else top_k)
-        answers = [
-            ExtractedAnswer(
-                query=query,
-                score=answer.score,
-                data=answer.text,
-                document=documents[answer.document],
-                context=answer.context,
-                document_offset=ExtractedAnswer.Span(answer.start, answer.end),
-                meta={"display_text": answer.display_text},
-            )
-            for answer in result.answers
-        ]
-        return {"answers": answers, "no_answer": result.no_answer, "yesno": result.yesno}
+        texts, top_k = list(map(_text, documents)), self.top_k if top_k is None else top_k
+        result = self._loaded().answer(query, texts, top_k, length=length, history=history or ())
+        return {
+            "answers": [_extracted(query, one, documents[one.document]) for one in result.answers],
+            "no_answer": result.no_answer,
+            "abstains": result.abstains,
+            "yesno": result.yesno,
+            "yesno_score": result.yesno_score,
+            "entity_answers": list(result.entity_answers),
+        }
 
 
-def _title(document: Document) -> str | None:
-    title = document.meta.get("title")
-    return title if isinstance(title, str) else None
+def _text(document: Document) -> Text:
+    meta = document.meta
+    title, page = meta.get("title"), meta.get("page_number")
+    plain = Text(
+        document.content or "",
+        title if isinstance(title, str) else None,
+        page=int(page) if isinstance(page, int | float) else None,
+    )
+    text = with_structure(plain, meta.get("structure"))
+    return plain if text is plain else replace(text, name=meta.get("file_path"), fields=meta)
+
+
+def _extracted(query: str, answer: Answer, document: Document) -> ExtractedAnswer:
+    start, end, context = answer.start, answer.end, answer.context_start
+    return ExtractedAnswer(
+        query=query,
+        score=answer.score,
+        data=answer.text,
+        document=document,
+        context=answer.context,
+        document_offset=ExtractedAnswer.Span(start, end),
+        context_offset=ExtractedAnswer.Span(start - context, end - context),
+        meta={
+            "display_text": answer.display_text,
+            "section": list(answer.section),
+            "answer_page_number": answer.page,
+        },
+    )
+
+
+def _storable(value: Any) -> Any:
+    """Some stores take only strings, numbers and booleans."""
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value

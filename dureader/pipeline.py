@@ -13,13 +13,14 @@ from dureader.answering.written.client import LanguageModel
 from dureader.answering.written.sources import sources
 from dureader.answering.written.writing import Brief, write
 from dureader.conversation.resolve import standalone
-from dureader.documents import DocumentLike, as_documents
+from dureader.documents import Document, DocumentLike, as_documents
 from dureader.errors import InputError, check_top_k
 from dureader.extractors.candidates import Candidate, Extractor, Findings
 from dureader.extractors.models import Structured
 from dureader.query.history import History, parse_history
 from dureader.query.parse import parse_query
 from dureader.records import Considered, Explanation, Length, Result
+from dureader.retrieval.codes import with_codes
 from dureader.retrieval.found import Found
 from dureader.retrieval.index import CANDIDATES, Index
 from dureader.retrieval.passages import Passage
@@ -104,6 +105,23 @@ def passages(extractor: Extractor, request: Request) -> list[Passage]:
         rest = [replace(one, score=0.0) for one in matches[CANDIDATES:]]
         matches = extractor.evidence.rerank(found.query, matches[:CANDIDATES]) + rest
     return matches[: request.top_k]
+
+
+def document_shares(
+    extractor: Extractor, question: str, documents: Sequence[Document]
+) -> list[float]:
+    """Each document's share of the belief. One passage of each is read, matching or not."""
+    index, query = Index.of(documents), parse_query(question)
+    matches = index.find(query, index.passage_count)
+    best = {one.number: one for one in reversed([*matches, *index.passages()])}
+    others = [one for one in matches[:CANDIDATES] if one is not best[one.number]]
+    read = with_codes(query, sorted([*best.values(), *others], key=lambda one: -one.score))
+    if isinstance(extractor, Structured) and read:
+        read = extractor.evidence.rerank(query, read)
+    shares, total = [0.0] * len(documents), sum(one.score for one in read) or 1.0
+    for one in read:
+        shares[one.number] += one.score / total
+    return shares
 
 
 def search(request: Request) -> Found:

@@ -12,6 +12,7 @@ COMMANDS = {
     "search": ("serve.commands.search", "List an index's best matches for a question."),
     "check": ("serve.commands.check", "Mark an index against your own questions."),
     "serve": ("serve.commands.serve", "Run the page and the HTTP API."),
+    "mcp": ("serve.commands.mcp", "Offer an index to agents, over the Model Context Protocol."),
     "predict": ("serve.commands.predict", "Answer every question of a data file."),
     "evaluate": ("serve.commands.evaluate", "Score predictions against references."),
     "download": ("serve.commands.download", "Fetch a public data set."),

@@ -1,17 +1,15 @@
 """The OpenAPI document, made from the models that validate requests."""
 
 from importlib.metadata import version
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from dureader.records import Answer, Generated
-from dureader.retrieval.index import Hit
+from serve.replies import Passages, Result
 from serve.web.schemas import AnswerRequest, BatchRequest, SearchRequest
 
 _REFERENCE = "#/components/schemas/{model}"
-_Probability = Annotated[float, Field(ge=0, le=1)]
 _EXAMPLE = {
     "question": "保修期有多长",
     "documents": [{"title": "售后说明", "text": "整机保修期为两年，自购买之日起计算。"}],
@@ -23,27 +21,6 @@ _REFUSALS = {
     "422": "A field is missing, unknown or wrong.",
     "503": "The queue is full.",
 }
-
-
-class Result(BaseModel):
-    answers: list[Answer] = Field(description="Best first. Offsets count code points.")
-    yesno: Literal["Yes", "No", "Depends"] | None = Field(
-        description="Null when the evidence takes no side, or the model is unsure."
-    )
-    yesno_score: _Probability | None = Field(description="The probability that `yesno` is right.")
-    entity_answers: list[str]
-    no_answer: _Probability | None = Field(
-        description="The probability that no document holds the answer, if the model can tell."
-    )
-    abstains: bool = Field(description="Whether to tell people that the documents do not answer.")
-    generated: Generated | None
-    generation_error: str | None = Field(
-        description="Why `generated` is null, if the request asked for it."
-    )
-
-
-class Passages(BaseModel):
-    passages: list[Hit] = Field(description="Best first. Offsets are into the text of `id`.")
 
 
 class BatchResult(BaseModel):
