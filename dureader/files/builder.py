@@ -1,6 +1,6 @@
 """Puts a document's text and blocks together. Every format writes through this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from dureader.documents import Block, Document, Kind
@@ -45,8 +45,11 @@ class Builder:
             self._blocks.append(Block(kind, self._length, self._length + len(text), level))
             self._write(text + "\n")
 
-    def table(self, cells: Sequence[Cell]) -> None:
-        """One line a row. Rows with no text are left out, and keep their numbers."""
+    def table(self, cells: Sequence[Cell], pages: Mapping[int, int] | None = None) -> None:
+        """One line a row. Rows with no text are left out, and keep their numbers.
+
+        `pages` has the page of each row.
+        """
         self.limits.check_text(blocks=len(self._blocks) + len(cells))
         most = tallest([cell.rows for cell in cells])
         cells = [cell._replace(rows=most) if cell.rows > most else cell for cell in cells]
@@ -58,6 +61,8 @@ class Builder:
             texts = [" ".join(cell.text.split()) for cell in row]
             if not any(texts):
                 continue
+            if pages and number in pages:
+                self.page(pages[number])
             line, at = CELL_GAP.join(texts), self._length
             inside.append(Block(Kind.ROW, at, at + len(line), row=number))
             for cell, text in zip(row, texts, strict=True):

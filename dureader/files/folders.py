@@ -9,6 +9,7 @@ from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.files.formats import NoText, check_encoding, check_file, extract
 from dureader.files.limits import Limits
+from dureader.files.ocr import check_ocr
 
 Report = Callable[[str], None]
 """Receives one line for each file, or part of a file, that was skipped."""
@@ -20,34 +21,44 @@ class File:
     name: str
     """The id of its text."""
 
-    def read(self, encoding: str | None, report: Report) -> list[Document]:
+    def read(self, encoding: str | None, report: Report, ocr: bool = False) -> list[Document]:
         try:
-            check_file(self.name, self.path.stat().st_size, Limits())
+            check_file(self.name, self.path.stat().st_size, Limits(), ocr)
             data = self.path.read_bytes()
         except OSError as error:
             raise self.unreadable(error) from error
-        sources = extract(self.name, data, encoding)
+        sources = extract(self.name, data, encoding, ocr=ocr)
         for source in sources:
             if source.scanned_pages:
                 pages = ", ".join(map(str, source.scanned_pages))
-                report(f"Skipped in {self.name}: scanned pages with no text layer ({pages})")
+                line = f"Skipped in {self.name}: scanned pages with no text layer ({pages})"
+                report(line + ". Add --ocr to read them." * self.needs_ocr(sources))
             for note in source.notes:
                 report(f"Skipped in {self.name}: {note}")
         return sources
+
+    def needs_ocr(self, sources: Sequence[Document]) -> bool:
+        """Whether OCR would add to what was read of it."""
+        return self.path.suffix.lower() == ".pdf" and any(one.scanned_pages for one in sources)
 
     def unreadable(self, error: OSError) -> InputError:
         return InputError(f"{self.name}: cannot be read ({error.strerror})")
 
 
 def read_paths(
-    paths: Sequence[Path], encoding: str | None, report: Report, ignored: Collection[Path] = ()
+    paths: Sequence[Path],
+    encoding: str | None,
+    report: Report,
+    ignored: Collection[Path] = (),
+    ocr: bool = False,
 ) -> list[Document]:
     """A file that is named must be readable. One that only lies in a folder may be skipped."""
     check_encoding(encoding)
+    check_ocr(ocr)
     named, sources = set(paths), []
     for file in find_files(paths, report, ignored):
         try:
-            sources += file.read(encoding, report)
+            sources += file.read(encoding, report, ocr)
         except NoText as error:
             report(f"Skipped {error}")
         except InputError as error:

@@ -8,6 +8,7 @@ from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.files.delimited import read_delimited
 from dureader.files.limits import Limits
+from dureader.files.ocr import OCR_ADVICE, check_ocr
 from dureader.files.outline import outlined
 from dureader.files.records import read_records
 from dureader.files.structure import check_cost, structured
@@ -30,6 +31,7 @@ _FORMATS = {
     ".json": "records",
 }
 SUFFIXES = tuple(_FORMATS)
+PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
 # Any bytes pass for a Western encoding, so one would win where Chinese starts late in a file.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _ENCODINGS += ["gb18030", "big5"]
@@ -40,19 +42,26 @@ class NoText(InputError):
 
 
 def extract(
-    name: str, data: bytes, encoding: str | None = None, limits: Limits | None = None
+    name: str,
+    data: bytes,
+    encoding: str | None = None,
+    limits: Limits | None = None,
+    *,
+    ocr: bool = False,
 ) -> list[Document]:
     """The document in a file called `name`, or one for each record of JSON lines.
 
     `name` gives the format and the id, and is never opened. `encoding` applies to the formats
-    that are text, and is detected unless it is given.
+    that are text, and is detected unless it is given. `ocr` also reads pictures and the scanned
+    pages of a PDF.
     """
     limits = limits or Limits()
     check_encoding(encoding)
-    check_file(name, len(data), limits)
-    kind = _FORMATS[PurePath(name).suffix.lower()]
+    check_ocr(ocr)
+    check_file(name, len(data), limits, ocr)
+    kind = _FORMATS.get(PurePath(name).suffix.lower(), "picture")
     try:
-        document = _read(kind, data, encoding, limits)
+        document = _read(kind, data, encoding, limits, ocr)
         if not document.text.strip():
             raise NoText("; ".join(("it holds no text", *document.notes)))
         if kind != "records" and not document.blocks:
@@ -65,11 +74,13 @@ def extract(
     return [replace(document, id=name, name=name, title=document.title or PurePath(name).stem)]
 
 
-def check_file(name: str, size: int, limits: Limits) -> None:
+def check_file(name: str, size: int, limits: Limits, ocr: bool) -> None:
     """Refuse what can be refused without reading the file."""
     suffix = PurePath(name).suffix.lower()
     try:
-        if suffix not in _FORMATS:
+        if suffix in PICTURES and not ocr:
+            raise InputError(f"it is a picture. {OCR_ADVICE}")
+        if suffix not in (*_FORMATS, *PICTURES):
             raise InputError(f"unknown file type '{suffix}'. Use one of {', '.join(SUFFIXES)}.")
         limits.check_size(size)
     except InputError as error:
@@ -83,13 +94,17 @@ def check_encoding(encoding: str | None) -> None:
         raise InputError(f"unknown encoding {encoding!r}; try utf-8, gb18030 or big5") from error
 
 
-def _read(kind: str, data: bytes, encoding: str | None, limits: Limits) -> Document:
+def _read(kind: str, data: bytes, encoding: str | None, limits: Limits, ocr: bool) -> Document:
     if not data:
         raise NoText("the file is empty")
     if kind == "pdf":
         from dureader.files.pdf import read_pdf
 
-        return read_pdf(data, limits)
+        return read_pdf(data, limits, ocr)
+    if kind == "picture":
+        from dureader.files.ocr.pictures import read_picture
+
+        return read_picture(data, limits)
     if kind == "word":
         from dureader.files.word import read_word
 

@@ -15,6 +15,8 @@ class Limits:
     characters: int = 500_000_000
     blocks: int = 10_000_000
     """Lines, paragraphs, items and cells, which cost far more than their characters."""
+    pixels: int = 80_000_000
+    """Of one picture that OCR reads. An A4 page at 600 dots an inch has 35 million."""
 
     def check_size(self, size: int) -> None:
         if size > self.size:
@@ -23,6 +25,14 @@ class Limits:
     def check_unpacked_size(self, size: int) -> None:
         if size > self.unpacked_size:
             raise InputError(f"its unpacked size is over the limit of {self.unpacked_size:,} bytes")
+
+    def check_pages(self, pages: int) -> None:
+        if pages > self.pages:
+            raise InputError(f"{pages:,} pages is over the limit of {self.pages:,} pages")
+
+    def check_pixels(self, width: int, height: int) -> None:
+        if width * height > self.pixels:
+            raise InputError(f"{width:,} by {height:,} pixels is over the limit of {self.pixels:,}")
 
     def check_text(self, characters: int = 0, blocks: int = 0) -> None:
         if characters > self.characters:

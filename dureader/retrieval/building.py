@@ -16,6 +16,7 @@ from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.files.folders import File, Report, find_files
 from dureader.files.formats import NoText, check_encoding
+from dureader.files.ocr import check_ocr
 from dureader.files.structure import structured
 from dureader.retrieval import store
 from dureader.retrieval.corpus import Corpus, Writer
@@ -47,18 +48,21 @@ def build_index(
     report: Report | None = None,
     *,
     prune: bool = False,
+    ocr: bool = False,
 ) -> Update:
     """Make `out` the index of the files under `paths`, reading only those that changed.
 
     `retriever` is "bm25" or "tfidf". By default an index keeps its own, and a new one is "bm25".
     `report` hears of each skipped file at once. With it, progress is shown on a terminal.
     The documents of a file that is only unavailable stay, unless `prune` is set.
+    `ocr` also reads pictures and scanned pages, in files that are unchanged too.
     """
     from tqdm import tqdm
 
     if isinstance(paths, str | os.PathLike):
         raise InputError("'paths' must be a list of files and folders")
     check_encoding(encoding)
+    check_ocr(ocr)
     check_retriever(retriever or "bm25")
     folder = Path(out).resolve()
     store.check_replaceable(folder)
@@ -75,7 +79,7 @@ def build_index(
         with suppress(InputError):  # A missing or damaged index just has nothing to offer.
             old = store.load(folder)
         origins = Origins([Path(path) for path in paths], json.loads(old.files) if old else {})
-        plan = _Plan(origins, encoding, prune, tell)
+        plan = _Plan(origins, encoding, prune, ocr, tell)
         files = plan.find([folder, *beside])
         bar = tqdm(files, "Indexing", unit=" files", disable=None if report else True, leave=False)
         writer = Writer()
@@ -103,8 +107,11 @@ def build_index(
 class _Plan:
     """Decides for each file whether its documents are read, taken from the old index or dropped."""
 
-    def __init__(self, origins: Origins, encoding: str | None, prune: bool, tell: Report) -> None:
+    def __init__(
+        self, origins: Origins, encoding: str | None, prune: bool, ocr: bool, tell: Report
+    ) -> None:
         self._origins, self._encoding, self._prune, self._tell = origins, encoding, prune, tell
+        self._ocr = ocr
         self._table: dict[str, Entry] = {}
         self._away: dict[str, str] = {}
         self._total = self._new = 0
@@ -125,10 +132,11 @@ class _Plan:
         known = self._origins.entries.get(file.name)
         try:
             entry = self._entry(file)
-            if known and known["stamp"] == entry["stamp"]:
+            if known and known["stamp"] == entry["stamp"] and not (self._ocr and "scans" in known):
                 self._add(file.name, known | entry)
                 return []
-            documents = file.read(self._encoding, self._skip)
+            documents = file.read(self._encoding, self._skip, self._ocr)
+            entry |= {"scans": True} if file.needs_ocr(documents) else {}
         except InputError as error:
             if known and not self._prune and not isinstance(error, NoText):
                 self._tell(f"Kept as last read (--prune drops it): {error}")

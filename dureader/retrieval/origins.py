@@ -11,7 +11,8 @@ from dureader.errors import InputError
 from dureader.files.folders import File
 
 Entry = dict[str, Any]
-"""A file's `stamp`, its documents (`first` and `count`), and from format 2 on its `place`."""
+"""A file's `stamp`, its documents (`first` and `count`), and from format 2 on its `place`.
+One with pages that wait for OCR has `scans`."""
 
 
 class Origins:

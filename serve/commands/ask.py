@@ -14,6 +14,7 @@ from dureader.records import Answer, Length, Result
 from serve.commands.collection import (
     encoding_option,
     json_option,
+    ocr_option,
     open_source,
     printable,
     source_line,
@@ -34,6 +35,7 @@ from serve.commands.options import length_option, reader_options
 @where_option
 @llm_options
 @encoding_option
+@ocr_option
 @json_option
 def command(
     question: str,
@@ -46,12 +48,14 @@ def command(
     where: dict[str, str],
     llm: LanguageModel | None,
     encoding: str | None,
+    ocr: bool,
     as_json: bool,
 ) -> None:
     """Answer QUESTION from files and folders, or from an index."""
     if not question.strip():
         raise InputError("the question is empty")
-    source, reader = open_source(paths, index, encoding), Reader.load(model, precision=precision)
+    source = open_source(paths, index, encoding, ocr)
+    reader = Reader.load(model, precision=precision)
     (outcome,) = reader.run([pipeline.Request(question, source, top_k, length, where=where)])
     result = pipeline.written(llm, outcome)
     click.echo(

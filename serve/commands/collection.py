@@ -16,6 +16,9 @@ encoding_option = click.option(
     "--encoding",
     help="The encoding of every file that is text, such as gb18030. By default each is detected.",
 )
+ocr_option = click.option(
+    "--ocr", is_flag=True, help="Also read scanned pages and pictures. Needs the ocr extra."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 index_option = click.option(
     "--index", required=True, type=click.Path(path_type=Path), help="The index's folder."
@@ -49,11 +52,11 @@ where_option = click.option(
 
 
 def open_source(
-    paths: Sequence[Path], index: Path | None, encoding: str | None
+    paths: Sequence[Path], index: Path | None, encoding: str | None, ocr: bool = False
 ) -> Index | list[Document]:
     if bool(paths) == (index is not None):
         raise InputError("give either files and folders to read, or --index DIR")
-    return read_paths(paths, encoding, notice) if index is None else Index.load(index)
+    return read_paths(paths, encoding, notice, ocr=ocr) if index is None else Index.load(index)
 
 
 def source_line(id: str | int | None, title: str | None, page: int | None) -> str:

@@ -7,7 +7,7 @@ import click
 from dureader.console import Command, notice
 from dureader.retrieval import build_index
 from dureader.retrieval.ranking import RETRIEVERS
-from serve.commands.collection import encoding_option
+from serve.commands.collection import encoding_option, ocr_option
 
 
 @click.command(cls=Command)
@@ -19,15 +19,21 @@ from serve.commands.collection import encoding_option
     help="How passages are ranked. Default: as the index already does, or bm25.",
 )
 @encoding_option
+@ocr_option
 @click.option("--prune", is_flag=True, help="Also drop the files that are only unavailable.")
 def command(
-    paths: tuple[Path, ...], out: Path, retriever: str | None, encoding: str | None, prune: bool
+    paths: tuple[Path, ...],
+    out: Path,
+    retriever: str | None,
+    encoding: str | None,
+    ocr: bool,
+    prune: bool,
 ) -> None:
     """Index the documents under PATHS.
 
     Run it again to read the files that changed and drop those that were deleted.
     """
-    update = build_index(paths, out, retriever, encoding, notice, prune=prune)
+    update = build_index(paths, out, retriever, encoding, notice, prune=prune, ocr=ocr)
     kept = f", {len(update.kept):,} unavailable and kept" if update.kept else ""
     click.echo(
         f"{out}: {update.documents:,} documents in {update.passages:,} passages. "

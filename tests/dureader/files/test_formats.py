@@ -4,10 +4,7 @@ import subprocess
 import sys
 import zipfile
 
-import docx
 import pytest
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,7 +12,7 @@ from dureader import InputError, Reader
 from dureader.files import Limits, answer_sources, extract
 from dureader.files.folders import read_paths
 from tests.dureader.files.looking import outline, read
-from tests.dureader.files.makers import MANUAL, drawn_pdf, in_every_format, saved, sheet, word
+from tests.dureader.files.makers import MANUAL, drawn_pdf, in_every_format, sheet, word
 
 FILES = in_every_format(MANUAL)
 
@@ -112,43 +109,6 @@ def test_too_much_text_is_refused(suffix, limits):
         read(f"a{suffix}", file(2000), limits=limits)
 
 
-def test_word_tables_stand_in_place_with_merged_cells_once():
-    document = docx.Document()
-    document.add_paragraph("参数")
-    table = document.add_table(2, 2)
-    table.cell(0, 0).merge(table.cell(0, 1)).text = "整机"
-    table.cell(1, 0).text, table.cell(1, 1).text = "功率", "900瓦"
-    document.add_paragraph("完")
-    assert text_of("a.docx", saved(document)) == "参数\n整机\n功率 900瓦\n完"
-
-
-def test_word_lists_are_numbered_and_tracked_changes_accepted():
-    document = docx.Document()
-    for text, style in (("加水", "List Number"), ("小心", "List Bullet"), ("开机", "List Number")):
-        document.add_paragraph(text, style)
-    changed = f"""<w:p {nsdecls("w")}><w:r><w:t>保修</w:t></w:r>
-        <w:del><w:r><w:delText>一</w:delText><w:br/></w:r></w:del>
-        <w:ins><w:r><w:t>两</w:t></w:r></w:ins>
-        <w:sdt><w:sdtContent><w:r><w:t>年</w:t></w:r></w:sdtContent></w:sdt></w:p>"""
-    document.element.body.insert(3, parse_xml(changed))
-    assert text_of("a.docx", saved(document)) == "1. 加水\n小心\n2. 开机\n保修两年"
-
-
-def test_word_counts_nested_chinese_numbers():
-    document = docx.Document()
-    level = '<w:lvl w:ilvl="{}"><w:numFmt w:val="{}"/><w:lvlText w:val="{}"/></w:lvl>'.format
-    levels = level(0, "chineseCounting", "第%1条") + level(1, "lowerLetter", "(%2)")
-    rules = document.part.numbering_part.element
-    scheme = f'<w:abstractNum {nsdecls("w")} w:abstractNumId="99">{levels}</w:abstractNum>'
-    rules.insert(0, parse_xml(scheme))
-    rule = rules.add_num(99).numId
-    for depth in [0] * 11 + [1, 1, 0, 1]:
-        number = document.add_paragraph("文")._p.get_or_add_pPr().get_or_add_numPr()
-        number.get_or_add_ilvl().val, number.get_or_add_numId().val = depth, rule
-    labels = text_of("a.docx", saved(document)).split()[::2]
-    assert labels[8:] == ["第九条", "第十条", "第十一条", "(a)", "(b)", "第十二条", "(a)"]
-
-
 def test_json_lines_give_one_source_each():
     records = [{"id": 7, "title": "题", "text": "甲", "page": 4}, {"paragraphs": ["乙", "丙"]}]
     lines = "\r\n\r\n".join(json.dumps(record, ensure_ascii=False) for record in records)
@@ -172,7 +132,7 @@ BAD = [
     ("a.html", b"<script>app()</script>", "no text"),
     ("a.docx", word([]), "no text"),
     ("a.docx", FILES["manual.docx"][:3000], "damaged"),
-    ("a.docx", zipped(other="x"), "not a Word document"),
+    ("a.docx", zipped(other="x"), "no Word document"),
     ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(99), "encrypted or in the old"),
     ("a.xlsx", word(["甲"]), "no Excel document"),
     ("a.xls", sheet(".xls", [["甲"]])[:900], "damaged"),

@@ -74,7 +74,7 @@ def test_table_rows_stay_apart():
             canvas.drawString(72, y, cells[0])
             canvas.drawString(250, y, cells[1])
 
-    assert read(drawn_pdf([], finish=table)).text == "功率 900瓦，可调\n容量 两升，可拆"
+    assert read(drawn_pdf([], finish=table)).text == "功率 | 900瓦，可调\n容量 | 两升，可拆"
 
 
 def test_a_line_reads_from_left_to_right_whatever_was_drawn_first():

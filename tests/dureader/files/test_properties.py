@@ -1,5 +1,6 @@
 """Each visible sentence of a generated document comes out once and in order, in every format."""
 
+import io
 import json
 import random
 import re
@@ -9,12 +10,14 @@ from itertools import count, pairwise
 import docx
 import pptx
 import pytest
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 from dureader.documents import Kind
 from dureader.retrieval.passages import split
 from dureader.text.clean import display
 from tests.dureader.files.looking import read
-from tests.dureader.files.makers import saved, sheet
+from tests.dureader.files.makers import FONT, saved, sheet
 
 OPENINGS = ["", "", "", "第{}条 ", "第{}章 ", "{}.1 ", "（{}）", "问：", "答：", "一、"]
 ENDINGS = ["。", "。", "？", "", "：", "，并且" + "很" * 90 + "长。"]
@@ -89,6 +92,21 @@ def as_word(blocks):
     return saved(document)
 
 
+def as_pdf(blocks):
+    story = []
+    for kind, rows in blocks:
+        size = 16 if kind == "heading" else 10
+        look = ParagraphStyle(
+            kind, fontName=FONT, fontSize=size, leading=1.4 * size, spaceAfter=6, wordWrap="CJK"
+        )
+        cells = [[Paragraph(text, look) for text in row] for row in rows]
+        ruled = [("GRID", (0, 0), (-1, -1), 0.5, "black")]
+        story += [Table(cells, 85, style=ruled)] if kind == "table" else [row[0] for row in cells]
+    stream = io.BytesIO()
+    SimpleDocTemplate(stream, pagesize=(500, 500)).build(story)
+    return stream.getvalue()
+
+
 def as_slides(blocks):
     deck = pptx.Presentation()
     for number, (kind, rows) in enumerate(blocks):
@@ -115,6 +133,7 @@ WRITERS = {
     "html.txt": as_html,
     "a.jsonl": lambda blocks: json.dumps({"question": "何？", "answer": as_markdown(blocks)}),
     "a.docx": as_word,
+    "a.pdf": as_pdf,
     "a.pptx": as_slides,
     **{f"a{suffix}": as_sheet(suffix) for suffix in (".csv", ".tsv", ".xlsx", ".xls")},
 }
@@ -122,7 +141,7 @@ WRITERS = {
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_each_sentence_comes_out_once_and_in_order(name):
-    for seed in range(6 if name.endswith("x") else 40):
+    for seed in range(6 if name.endswith(("x", "pdf")) else 40):
         blocks = generated(seed)
         wanted = re.findall(r"句\d+号", str(blocks))
         document = read(name, WRITERS[name](blocks))

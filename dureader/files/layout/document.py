@@ -1,0 +1,216 @@
+"""From drawn pages to a document's blocks."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from operator import attrgetter
+
+from dureader.documents import Kind
+from dureader.files.builder import BOLD, Builder
+from dureader.files.headings import Look, could_head, heading_levels
+from dureader.files.labels import Style, label_of
+from dureader.files.layout import furniture, ruled, typeset
+from dureader.files.layout.aligned import with_aligned_tables
+from dureader.files.layout.grids import Joined
+from dureader.files.layout.page import Bookmark, Drawing, Grid, Line, Page
+from dureader.files.layout.paragraphs import Flow
+from dureader.files.lines import joint
+
+_NUMBER_ALONE = re.compile(
+    r"(?:chapter|part|appendix|附[录錄]) ?\w{1,3}|第.{1,6}[章节節编篇]", re.I
+)
+_HEADING_NUMBER = re.compile(
+    r"(?:chapter|part|appendix|附[录錄]|第)?[\da-z.、()一二三四五六七八九十百]{0,12}?[章节節编篇条]?"
+)
+_DEEPEST_LIST = 9
+
+
+@dataclass
+class _Paragraph:
+    lines: list[Line]
+    is_code: bool = False
+    level: int = 0
+    """Its depth in the file's outline."""
+
+    def __post_init__(self) -> None:
+        self.starts: dict[int, int] = {}
+        """Where each page starts in its text."""
+        edge = min(line.left for line in self.lines)
+        pieces: list[str] = []
+        length = 0
+        for line in self.lines:
+            if self.is_code:
+                indent = min(round((line.left - edge) / (0.6 * line.size)), 80)
+                gap = "\n" * bool(pieces) + " " * indent
+            elif len(pieces) == 1 and _NUMBER_ALONE.fullmatch(pieces[0]):
+                gap = " "
+            else:
+                gap = joint(pieces[-1][-1], line.text[0]) if pieces else ""
+            self.starts.setdefault(line.page, length + len(gap) * bool(pieces))
+            pieces.append(gap + line.text)
+            length += len(pieces[-1])
+        self.text = "".join(pieces)
+
+    @property
+    def look(self) -> Look:
+        first = self.lines[0]
+        if self.is_code or (first.bulleted and not self.level):
+            return Look()
+        return Look(self.text, first.size, all(line.bold for line in self.lines), self.level)
+
+
+def read_page(drawing: Drawing, number: int) -> Page:
+    """A page's lines and ruled tables, in the order of drawing. Its glyphs can then be let go."""
+    glyphs = typeset.without_repeats(drawing.glyphs)
+    across, rows = ruled.joined(drawing.across), typeset.rows_of(glyphs)
+    marks = typeset.note_marks(rows)
+    rest, tables = ruled.take_tables(glyphs, across, ruled.joined(drawing.down), number, marks)
+    order = {glyph: at for at, glyph in enumerate(glyphs)} if tables else {}
+    dots = sorted((y, x) for x, y in drawing.dots)
+    items: list[tuple[int, Line | Grid]] = [
+        (order.get(row[0], 0), typeset.line_of(row, number, marks, dots))
+        for row in typeset.mended(typeset.rows_of(rest) if tables else rows)
+    ]
+    items += [(order[first], grid) for first, grid in tables]
+    ordered = [item for _, item in sorted(items, key=lambda pair: pair[0])]
+    return Page(number, drawing.top, drawing.bottom, ordered, across, drawing.asides)
+
+
+def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) -> None:
+    sizes: Counter[float] = Counter()
+    for line in (line for page in pages for line in page.lines if not line.monospaced):
+        sizes[round(line.size, 1)] += len(line.text)
+    body_size = max(sizes, key=sizes.__getitem__, default=10)
+    furniture.drop_running_heads(pages, body_size)
+    furniture.drop_contents(pages)
+    for page in pages:
+        page.items = _in_reading_order(with_aligned_tables(page))
+        furniture.take_footnotes(page, body_size)
+    blocks = list(_blocks(pages, body_size))
+    _find_bookmarks([one for one in blocks if isinstance(one, _Paragraph)], bookmarks)
+    levels = heading_levels([one.look if isinstance(one, _Paragraph) else Look() for one in blocks])
+    asides = [(page.number, text) for page in reversed(pages) for text in reversed(page.asides)]
+
+    def write_asides(before: float) -> None:
+        while asides and asides[-1][0] < before:
+            page, text = asides.pop()
+            builder.page(page)
+            builder.add(Kind.PARAGRAPH, text)
+
+    margins: list[float] = []
+    for block, level in zip(blocks, levels, strict=True):
+        if isinstance(block, Joined):
+            write_asides(block.page)
+            for cells, starts in block.tables():
+                builder.table(cells, starts)
+            continue
+        write_asides(block.lines[-1].page)  # Ahead of a paragraph that turns their page.
+        for page, start in block.starts.items():
+            builder.page(page, start)
+        if block.is_code:
+            builder.add(Kind.CODE, block.text)
+        elif level:
+            margins = []
+            builder.add(Kind.HEADING, block.text, level)
+        elif depth := _depth(block.lines[0], margins):
+            builder.add(Kind.ITEM, block.text, depth)
+        else:
+            builder.add(Kind.PARAGRAPH, block.text, BOLD * block.look.bold)
+    write_asides(float("inf"))
+
+
+def _in_reading_order(items: list[Line | Grid]) -> list[Line | Grid]:
+    """From the top down. But where columns stand side by side, the order of drawing knows best."""
+    downward = sorted(items, key=attrgetter("top"))
+    beside = sum(other.top < one.bottom - 1 for one, other in pairwise(downward))
+    return items if beside > 2 else downward
+
+
+def _blocks(pages: list[Page], body_size: float) -> Iterator[_Paragraph | Joined]:
+    flow = Flow([line for page in pages for line in page.lines], body_size)
+    items = (item for page in pages for item in page.items)
+    for is_text, group in groupby(items, lambda item: isinstance(item, Line)):
+        run = list(group)
+        if is_text:
+            lines = [part for line in run if isinstance(line, Line) for part in _by_weight(line)]
+            yield from _with_whole_titles(flow.pieces(lines), body_size)
+            continue
+        tables: list[Joined] = []
+        for grid in run:
+            if isinstance(grid, Grid) and not (tables and tables[-1].takes(grid)):
+                tables.append(Joined(grid))
+        yield from tables
+
+
+def _by_weight(line: Line) -> Sequence[Line]:
+    """A heading apart from a remark at the far end of its line, such as a table's unit."""
+    if len(line.parts) == 2 and line.parts[0].bold and not line.parts[1].bold:
+        heading, remark = line.parts
+        return line.parts if remark.left - heading.right > 6 * line.size else [line]
+    return [line]
+
+
+def _with_whole_titles(
+    pieces: Iterator[tuple[list[Line], bool]], body_size: float
+) -> Iterator[_Paragraph]:
+    """A large title may be broken anywhere, and a chapter's number may stand over its name."""
+    held: list[Line] = []
+    for lines, is_code in pieces:
+        first = lines[0]
+        is_large = not is_code and first.size > 1.15 * body_size and could_head(lines[-1].text)
+        if held and is_large and len(held) < 3 and held[-1].page == first.page:
+            last = held[-1]
+            step = (first.baseline - last.baseline) / last.size
+            centred = abs(first.left + first.right - last.left - last.right) < 2 * last.size
+            broken = abs(last.size - first.size) < 0.3 and 0 < step < 1.9 and centred
+            if not label_of(first.text) and (broken or _NUMBER_ALONE.fullmatch(last.text)):
+                held += lines
+                continue
+        if held:
+            yield _Paragraph(held)
+        held = lines if is_large else []
+        if not is_large:
+            yield _Paragraph(lines, is_code)
+    if held:
+        yield _Paragraph(held)
+
+
+def _key(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def _find_bookmarks(paragraphs: list[_Paragraph], bookmarks: Sequence[Bookmark]) -> None:
+    """A bookmark names a paragraph on its page, often without that paragraph's number."""
+    named = defaultdict(list)
+    for paragraph in paragraphs:
+        if not paragraph.is_code and could_head(paragraph.text):
+            key = _key(paragraph.text)
+            for cut in range(min(len(key), 16)):
+                if _HEADING_NUMBER.fullmatch(key, 0, cut):
+                    named[paragraph.lines[0].page, key[cut:]].append(paragraph)
+    for found in named.values():  # The largest type, and the first of those, comes last.
+        found.reverse()
+        found.sort(key=lambda paragraph: paragraph.lines[0].size)
+    for title, level, page in bookmarks:
+        if found := named.get((page, _key(title))) or named.get((page + 1, _key(title))):
+            found.pop().level = level
+
+
+def _depth(line: Line, margins: list[float]) -> int:
+    """An item's depth by its indent, with `margins` those of the lists that are open.
+
+    It is 0 for a paragraph, and for an outermost number, which `outlined` judges.
+    """
+    label = label_of(line.text)
+    numbered = label is not None and label.style in (Style.ARABIC, Style.BRACKETED, Style.LETTER)
+    left = line.left + (1.2 * line.size if numbered and not line.bulleted else 0)
+    while margins and left < margins[-1] + 0.6 * line.size:
+        margins.pop()
+    if not (numbered or line.bulleted):
+        margins.clear()
+        return 0
+    margins += [left] * (len(margins) < _DEEPEST_LIST)
+    return len(margins) if line.bulleted or len(margins) > 1 else 0

@@ -1,0 +1,179 @@
+"""Opens a PDF within the limits, and reads each page from its text or else by OCR."""
+
+import re
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import pypdfium2
+from pypdfium2 import raw
+
+from dureader.documents import Document
+from dureader.errors import InputError
+from dureader.files.builder import Builder
+from dureader.files.layout.document import read_page, write
+from dureader.files.layout.page import Bookmark, Drawing, Page
+from dureader.files.limits import Limits
+from dureader.files.ocr import OCR_ADVICE
+from dureader.files.ocr.recognition import PAGE_PIXELS, recognise
+from dureader.files.pdf.graphics import Graphics
+from dureader.files.pdf.text import UNKNOWN, read_text, turned, upright_text
+
+_PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents.
+_STREAM = re.compile(rb">>\s{0,8}stream(?:\r\n|\n|\r)")
+_IMAGE = re.compile(rb"/Subtype\s*/Image")
+_CHUNK = 4096
+_FULLEST_PAGE = 10_000
+_STAMP = 40
+"""A scan may have this many characters of text, such as a page number or a scanner's name."""
+_OUTLINED_TEXT = 1000
+"""A page with no text and this many segments of paths has its letters drawn as shapes."""
+_FILLED_IN = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
+
+
+def read_pdf(data: bytes, limits: Limits, ocr: bool = False) -> Document:
+    _check_streams(data, limits)
+    builder = Builder(limits)
+    try:
+        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
+            limits.check_pages(len(document))
+            reader = _Pages(document, limits, ocr)
+            pages = list(reader.read())
+            bookmarks = list(islice(_bookmarks(document), limits.blocks))
+            builder.notes += reader.notes() + ["attached files"] * bool(
+                document.count_attachments()
+            )
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise InputError("the PDF is encrypted. Save a copy without a password.") from error
+        raise InputError("the file is damaged, or is not a PDF") from error
+    write(pages, bookmarks, builder)
+    scanned = set(reader.scanned)
+    if scanned and not any(page.items for page in pages if page.number not in scanned):
+        cause = "has no text layer: it is scanned"
+        if reader.unmapped:
+            cause = "has fonts that do not say which characters they draw"
+        raise InputError(f"the PDF {cause}. {OCR_ADVICE}")
+    return replace(builder.document(), scanned_pages=tuple(reader.scanned))
+
+
+def _check_streams(data: bytes, limits: Limits) -> None:
+    """Measure the deflated streams without keeping them. Pictures are never unpacked."""
+    size = position = 0
+    while match := _STREAM.search(data, position):
+        header = data[max(position, match.start() - 2000) : match.start()].rpartition(b"obj")[2]
+        position = match.end()
+        if _IMAGE.search(header):
+            continue
+        stream = zlib.decompressobj()
+        try:
+            while not stream.eof and position < len(data):
+                chunk = data[position : position + _CHUNK]
+                size += len(stream.decompress(chunk))
+                position += len(chunk) - len(stream.unused_data)
+                limits.check_unpacked_size(size)
+        except zlib.error:  # Not deflated, or damaged, which is for PDFium to judge.
+            continue
+
+
+def _bookmarks(document: Any) -> Iterator[Bookmark]:
+    for entry in document.get_toc():
+        place = entry.get_dest()
+        if place and (index := place.get_index()) is not None:
+            try:
+                yield Bookmark(entry.get_title(), entry.level + 1, index + 1)
+            except UnicodeError:
+                continue
+
+
+class _Pages:
+    def __init__(self, document: Any, limits: Limits, ocr: bool) -> None:
+        self._document, self._limits, self._ocr = document, limits, ocr
+        self._characters = self._marks = 0
+        self._unread: dict[str, list[int]] = {}
+        self.scanned: list[int] = []
+        self.unmapped = False
+
+    def read(self) -> Iterator[Page]:
+        count = len(self._document)
+        if count > 1 and count * _FULLEST_PAGE > self._limits.characters:
+            for index in range(count):  # Counting takes a tenth of the time of reading.
+                with closing(self._document[index]) as page, closing(page.get_textpage()) as text:
+                    self._charge(page, text)
+            self._characters = self._marks = 0
+        for number in range(1, count + 1):
+            with closing(self._open(number)) as page:
+                drawing = self._draw(page, number)
+            yield read_page(drawing, number)
+
+    def notes(self) -> list[str]:
+        return [
+            f"{what} (page {', '.join(map(str, pages[:10]))}{' and more' * (len(pages) > 10)})"
+            for what, pages in self._unread.items()
+        ]
+
+    def _note(self, what: str, number: int) -> None:
+        self._unread.setdefault(what, []).append(number)
+
+    def _charge(self, page: Any, text: Any) -> None:
+        """Pages can share one stream, so the file's size says little."""
+        self._characters += sum(map(len, text.get_text_range().split()))
+        self._marks += max(raw.FPDFPage_CountObjects(page.raw) - text.count_chars(), 0)
+        self._limits.check_unpacked_size(3 * self._characters + 10 * self._marks)
+        self._limits.check_text(self._characters)
+
+    def _open(self, number: int) -> Any:
+        """The page, with what was typed into its form as part of it."""
+        page, kinds = self._document[number - 1], set()
+        for index in range(raw.FPDFPage_GetAnnotCount(page.raw)):
+            annotation = raw.FPDFPage_GetAnnot(page.raw, index)
+            kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
+            raw.FPDFPage_CloseAnnot(annotation)
+        if raw.FPDF_ANNOT_TEXT in kinds:
+            self._note("comments", number)
+        if kinds.isdisjoint(_FILLED_IN):
+            return page
+        with closing(page):
+            raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
+        return self._document[number - 1]
+
+    def _draw(self, page: Any, number: int) -> Drawing:
+        shown = page.get_rotation()
+        with closing(upright_text(page)) as text:
+            self._charge(page, text)
+            glyphs, sideways, slanted = read_text(text, page.get_rotation())
+        left, foot, right, head = page.get_bbox()
+        heights = [turned(x, y, page.get_rotation())[1] for x, y in ((left, foot), (right, head))]
+        drawing = Drawing(min(heights), max(heights), glyphs, asides=sideways)
+        graphics = Graphics(page, drawing)
+        covered = graphics.covered / max((right - left) * (head - foot), 1)
+        unknown = sum(glyph.text == UNKNOWN for glyph in glyphs)
+        if unknown > len(glyphs) / 2:
+            self.unmapped, drawing.glyphs = True, []
+        elif (glyphs or not (graphics.pictures or graphics.segments > _OUTLINED_TEXT)) and (
+            len(glyphs) > _STAMP or covered < 0.7
+        ):
+            if slanted.strip():
+                self._note("slanted text, taken for a watermark", number)
+            if unknown:
+                self._note("characters that their font does not name", number)
+            if 0.25 < covered < 0.9:  # A larger one is a background, or the text's own scan.
+                self._note("large pictures beside the text", number)
+            return drawing
+        if not self._ocr:
+            self.scanned.append(number)
+            return drawing
+        for size in graphics.pictures:
+            self._limits.check_pixels(*size)
+        page.set_rotation(shown)
+        width, height = (max(side, 1) for side in page.get_size())
+        scale = min((PAGE_PIXELS / width / height) ** 0.5, 20_000 / max(width, height))
+        with closing(page.render(scale=scale, grayscale=True)) as bitmap:
+            found = recognise(bitmap.to_numpy().copy())
+        if not found.glyphs:
+            self._note("pictures in which OCR finds no text", number)
+        return found
