@@ -1,51 +1,81 @@
-"""Recall and end-to-end F1 on CMRC 2018, and the cost of indexing and searching at scale."""
+"""How often search finds the right passage: on CMRC 2018, and on questions in users' own words."""
 
-import argparse
 import json
 import random
-import re
 import statistics
 import tempfile
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-import bm25s
+import click
+import numpy as np
 
+from benchmarks.harness import data_option
 from dureader.data.questions import read_questions
+from dureader.query.parse import parse_query
+from dureader.query.terms import topic
 from dureader.records import Question, Result
 from dureader.retrieval import Index, build_index
-from dureader.retrieval.ranking import RETRIEVERS
+from dureader.retrieval.postings import Postings
+from dureader.retrieval.ranking import RETRIEVERS, Ranker
 from dureader.retrieval.terms import Tokens
 from dureader.scoring.squad import squad_f1
+from model.search.marking import Marked, marked_collections
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--model", type=Path, help="default: the built-in model")
-    parser.add_argument("--questions", type=int, default=300, help="for F1; 0 skips it")
-    parser.add_argument("--passages", type=int, default=100_000, help="for timing; 0 skips it")
-    arguments = parser.parse_args()
+@click.command(help=__doc__)
+@data_option
+@click.option("--model", help="For F1. Default: the built-in model.")
+@click.option("--questions", default=100, show_default=True, help="For F1; 0 skips it.")
+def main(data: str, model: str | None, questions: int) -> None:
+    held_out(marked_collections(Path(data))[1])
     splits = {
-        name: list(read_questions(arguments.data / "cmrc2018" / f"{name}.json"))
+        name: list(read_questions(Path(data, "cmrc2018", f"{name}.json")))
         for name in ("train", "trial", "dev")
     }
     contexts = list(dict.fromkeys(q.documents[0].text for qs in splits.values() for q in qs))
     dev = splits["dev"]
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        collection = write_collection(folder / "cmrc.jsonl", contexts)
+        collection, indexes = write_collection(Path(scratch, "cmrc.jsonl"), contexts), {}
         for retriever in RETRIEVERS:
-            build_index([collection], folder / retriever, retriever)
-        indexes = {retriever: Index.load(folder / retriever) for retriever in RETRIEVERS}
-        recall(indexes, contexts, dev)
-        if arguments.questions:
-            sample = random.Random(0).sample(dev, min(arguments.questions, len(dev)))
-            end_to_end(indexes, sample, arguments.model)
-        if arguments.passages:
-            scale(folder, contexts, [question.text for question in dev[::6]], arguments.passages)
+            build_index([collection], Path(scratch, "index"), retriever)
+            indexes[retriever] = Index.load(Path(scratch, "index"))
+    recall(indexes, contexts, dev)
+    if questions:
+        end_to_end(indexes, random.Random(0).sample(dev, min(questions, len(dev))), model)
+
+
+def held_out(collections: list[Marked]) -> None:
+    ranks: dict[str, list[int]] = {}
+    for marked in collections:
+        postings = Postings.of(marked.passages)
+        bm25, tfidf = (Ranker(postings, marked.passages.__getitem__, one) for one in RETRIEVERS)
+        queries = list(map(parse_query, marked.questions))
+        for name, scores in (
+            ("bm25", list(map(bm25.scores, queries))),
+            ("no lexicon", [unweighted(bm25, question) for question in marked.questions]),
+            ("tfidf", list(map(tfidf.scores, queries))),
+        ):
+            ranks.setdefault(name, []).extend(marked.ranks(np.stack(scores)))
+    kinds = np.concatenate([marked.kinds for marked in collections])
+    sizes = " and ".join(f"{len(marked.passages):,}" for marked in collections)
+    print(f"Recall of a passage with the evidence, on held-out documents, among {sizes} passages")
+    for label, chosen in (
+        ("model-written paraphrases", kinds == "paraphrase"),
+        ("other model-written questions", ~np.isin(kinds, ["paraphrase", "real"])),
+        ("real questions of STARD", kinds == "real"),
+    ):
+        print(f" {chosen.sum():,} {label}")
+        for name, found in ranks.items():
+            shares = (f"  at {k}: {np.mean(np.array(found)[chosen] <= k):.1%}" for k in (1, 5, 20))
+            print(f"  {name:10}", *shares)
+
+
+def unweighted(ranker: Ranker, question: str) -> np.ndarray:
+    """Plain BM25 over the same characters and pairs."""
+    tokens = Tokens(topic(question))
+    keys = np.union1d(tokens.grams(1).keys, tokens.grams(2).keys)
+    return ranker.literal(keys, np.ones(len(keys)))
 
 
 def write_collection(path: Path, texts: Iterable[str]) -> Path:
@@ -70,7 +100,7 @@ def recall(indexes: dict[str, Index], contexts: list[str], questions: list[Quest
         print(f"  {name:6}", *(f"  at {k}: {n / len(questions):.1%}" for k, n in found.items()))
 
 
-def end_to_end(indexes: dict[str, Index], questions: list[Question], model: Path | None) -> None:
+def end_to_end(indexes: dict[str, Index], questions: list[Question], model: str | None) -> None:
     from dureader import Reader
 
     reader = Reader.load(model)
@@ -86,51 +116,6 @@ def end_to_end(indexes: dict[str, Index], questions: list[Question], model: Path
     report("given the passage", (reader.answer(q.text, q.documents, 1) for q in questions))
     for name, index in indexes.items():
         report(f"from {name}", (index.answer(reader, q.text, 1) for q in questions))
-
-
-def scale(folder: Path, contexts: list[str], questions: list[str], count: int) -> None:
-    """Each passage is four CMRC sentences drawn at random, so word frequencies are real."""
-    sentences = [s for text in contexts for s in re.findall(r"[^。]{5,140}。", text)]
-    draw = random.Random(0)
-    texts = ["".join(draw.choices(sentences, k=4)) for _ in range(count)]
-    small = write_collection(folder / "small.jsonl", texts[: count // 10])
-    large = write_collection(folder / "large.jsonl", texts)
-    tenth = statistics.median(seconds(build_index, [small], folder / f"s{n}") for n in range(3))
-    whole = seconds(build_index, [large], folder / "large")
-    print(f"Indexing passages of {statistics.fmean(map(len, texts)):.0f} characters with bm25")
-    print(
-        f"  {count // 10:,}: {tenth:.1f} s   {count:,}: {whole:.1f} s   ratio {whole / tenth:.1f}"
-    )
-
-    index = Index.load(folder / "large")
-    vocabulary: dict[str, int] = {}
-    rows = [[vocabulary.setdefault(w, len(vocabulary)) for w in words(text)] for text in texts]
-    bare = bm25s.BM25()
-    bare.index((rows, vocabulary), show_progress=False)
-
-    def bare_search(tokens: list[str]) -> None:
-        bare.retrieve([tokens], k=5, show_progress=False)
-
-    ours = theirs = 0.0
-    for question in questions:  # In turns, so that both meet the same machine.
-        ours += seconds(index.search, question, 5)
-        theirs += seconds(bare_search, words(question))
-    to_ms = 1000 / len(questions)
-    print(f"Mean of {len(questions)} searches for the top 5. Only ours includes segmenting.")
-    print(
-        f"  ours {ours * to_ms:.2f} ms   bm25s {theirs * to_ms:.2f} ms   ratio {ours / theirs:.2f}"
-    )
-
-
-def words(text: str) -> list[str]:
-    tokens = Tokens(text)
-    return [str(key) for kind in (tokens.singles(), tokens.pairs()) for key in kind.keys]
-
-
-def seconds(function: Callable[..., Any], *arguments: Any) -> float:
-    start = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - start
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ from dureader.text.clean import display, fold
 DROP_REASONS = {
     "no_question": "the question is empty",
     "no_answer": "has no answer",
-    "nothing_retrieved": "shares no word with the index",
+    "nothing_retrieved": "matches nothing in the index",
     "answer_not_found": "the answer is in none of the retrieved texts",
     "name_missing": "no text with the answer has the names in the question",
     "no_context": "no word of the question stands near the answer",

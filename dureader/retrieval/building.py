@@ -66,6 +66,9 @@ def build_index(
     check_retriever(retriever or "bm25")
     folder = Path(out).resolve()
     store.check_replaceable(folder)
+    roots = [Path(path) for path in paths]
+    if not store.current_build(folder):
+        Origins(roots, {}).present_roots()  # A typing mistake leaves no lock file behind.
 
     def tell(line: str) -> None:
         if report:
@@ -78,7 +81,7 @@ def build_index(
         old = None
         with suppress(InputError):  # A missing or damaged index just has nothing to offer.
             old = store.load(folder)
-        origins = Origins([Path(path) for path in paths], json.loads(old.files) if old else {})
+        origins = Origins(roots, json.loads(old.files) if old else {})
         plan = _Plan(origins, encoding, prune, ocr, tell)
         files = plan.find([folder, *beside])
         bar = tqdm(files, "Indexing", unit=" files", disable=None if report else True, leave=False)

@@ -58,7 +58,7 @@ class Index:
         self.build = build
         """The id of the stored build that this is."""
         self._corpus = corpus
-        self._ranker = Ranker(postings, retriever)
+        self._ranker = Ranker(postings, corpus.passage, retriever)
         self._filter = Filter(corpus)
 
     @classmethod

@@ -71,13 +71,17 @@ class Postings:
 
     def spans(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where each key's postings start, and how many they are: none if no passage has it."""
-        starts = self.bounds[self.terms.searchsorted(keys)]
-        return starts, self.bounds[self.terms.searchsorted(keys, "right")] - starts
+        places = self.terms.searchsorted(keys)
+        held = self.terms.take(places, mode="clip") == keys if len(self.terms) else False
+        starts = self.bounds[places]
+        return starts, self.bounds[places + held] - starts
 
-    def in_article(self, article: str) -> np.ndarray:
-        """The passages of every article with this `article_key`."""
+    def in_article(self, article: str | None) -> np.ndarray:
+        """The passages of every article with this `article_key`, in order."""
+        if article is None:
+            return self.passages[:0]
         (start,), (count,) = self.spans(_article_keys([article]))
-        return self.passages[start : start + count]
+        return np.sort(self.passages[start : start + count])
 
     def _counts(self, kept: np.ndarray) -> np.ndarray:
         """How many of the `kept` passages hold each term."""
@@ -127,7 +131,7 @@ def _invert(texts: list[str], articles: list[tuple[int, str]]) -> Postings:
     tokens = Tokens("\n".join(texts))
     sizes = np.array([len(text) + 1 for text in texts], np.intp)
     owners = np.repeat(np.arange(len(texts), dtype=np.uint64), sizes)
-    kinds = [tokens.singles(), tokens.pairs(), tokens.codes()]
+    kinds = [tokens.grams(1), tokens.grams(2), tokens.codes()]
     cells = [keys << _PASSAGE_BITS | owners[starts] for keys, starts in kinds]
     holders = np.array([number for number, _ in articles], np.uint64)
     cells.append(_article_keys([key for _, key in articles]) << _PASSAGE_BITS | holders)

@@ -1,16 +1,34 @@
-"""The two retrievers: what each passage scores for a question."""
+"""The two retrievers: what each passage scores for a question.
+
+`bm25` is Lucene's form, with each term of the question weighed by the lexicon. Each word of the
+question also scores for its best neighbour in meaning that the passage holds. `tfidf` weighs
+as DrQA does (Chen et al. 2017), by log(1 + count) times IDF on both sides, and is only literal.
+"""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
 from dureader.errors import InputError
-from dureader.query.parse import Query
+from dureader.query.parse import Query, find_codes
 from dureader.query.terms import topic
+from dureader.retrieval.lexicon import lexicon
+from dureader.retrieval.passages import Passage
 from dureader.retrieval.postings import COUNT_BITS, LENGTH_BITS, Postings
-from dureader.retrieval.terms import Tokens, spelt_keys
+from dureader.retrieval.terms import Tokens, ranges, spelt_keys
+from dureader.text.clean import fold
 from dureader.text.numbering import ARTICLE_NUMBER, article_key
 
 RETRIEVERS = ("bm25", "tfidf")
 K1, B = 1.2, 0.75
+_CODE_WEIGHT = 3.0
+_APART = re.compile(r"(?<=[a-z]) (?=\d{3})")  # As in KD 310.
+_SAMPLED = 16
+_NAMED_ARTICLES, _NAMED_PAIR = 100, 10
+_NEIGHBOUR_POSTINGS = 30_000
+"""At most so many are visited, or one for every four passages, those that score most first."""
 
 
 def check_retriever(retriever: str) -> None:
@@ -19,8 +37,10 @@ def check_retriever(retriever: str) -> None:
 
 
 class Ranker:
-    def __init__(self, postings: Postings, retriever: str) -> None:
-        self._postings, self._retriever = postings, retriever
+    def __init__(
+        self, postings: Postings, passage: Callable[[int], Passage], retriever: str
+    ) -> None:
+        self._postings, self._passage, self._retriever = postings, passage, retriever
         counts = np.arange(1 << COUNT_BITS, dtype=np.float32)[:, None]
         lengths = np.arange(1 << LENGTH_BITS, dtype=np.float32)
         if retriever == "bm25":
@@ -28,47 +48,107 @@ class Ranker:
             table = counts / (counts + K1 * (1 - B + B * lengths / mean))
         else:
             table = np.log1p(counts).repeat(len(lengths))
-        self._by_shape = table.ravel()
+        self.by_shape = table.ravel()
+        """A posting's weight before IDF."""
 
-    def scores(self, query: Query, allowed: np.ndarray | None) -> np.ndarray:
+    def scores(self, query: Query, allowed: np.ndarray | None = None) -> np.ndarray:
         """Zero for a passage that does not match, or is not `allowed`."""
         text = topic(query.text)
-        article = self._postings.in_article(query.article or "")
+        article = self._postings.in_article(query.article)
         if allowed is not None:
             article = article[allowed[article]]
         if len(article):
             text = ARTICLE_NUMBER.sub(
                 lambda found: "\n" if article_key(found[0]) == query.article else found[0], text
             )
-        scores = self._matches(text, query.codes)
+        tokens = Tokens(text)
+        scores = self.literal(
+            *self._terms(tokens, {*query.codes, *find_codes(_APART.sub("", text))})
+        )
+        if self._retriever == "bm25":
+            self._add_neighbours(scores, tokens)
         if allowed is not None:
             scores *= allowed
         if len(article):
+            for number in article[best(scores[article] + 1, _NAMED_ARTICLES)].tolist():
+                scores[number] += _naming(text, self._passage(number))
             scores[article] += scores.max() + 1
         return scores
 
-    def _matches(self, text: str, codes: tuple[str, ...]) -> np.ndarray:
-        postings, tokens = self._postings, Tokens(text)
-        kinds = [tokens.singles(), tokens.pairs(), tokens.codes()]
-        keys, times = np.unique(
-            np.concatenate([*(kind.keys for kind in kinds), spelt_keys(codes)]), return_counts=True
-        )
+    def idf(self, counts: np.ndarray) -> np.ndarray:
+        """With 1 added inside the logarithm, or a collection of two would match nothing."""
+        return np.log1p((len(self._postings.lengths) - counts + 0.5) / (counts + 0.5))
+
+    def literal(self, keys: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The sum over terms, each times its weight."""
+        postings = self._postings
         starts, counts = postings.spans(keys)
-        idf = np.log1p((len(postings.lengths) - counts + 0.5) / (counts + 0.5))
-        weights = times * idf if self._retriever == "bm25" else np.log1p(times) * idf**2
+        weights = weights * self.idf(counts) ** (1 if self._retriever == "bm25" else 2)
         scores = np.zeros(len(postings.lengths), np.float32)
-        for start, count, weight in zip(
-            starts.tolist(), counts.tolist(), weights.tolist(), strict=True
-        ):
-            if count:
-                found = self._by_shape.take(postings.shapes[start : start + count])
-                found *= weight
-                np.add.at(scores, postings.passages[start : start + count], found)
+        held = (column[counts > 0].tolist() for column in (starts, starts + counts, weights))
+        for start, stop, weight in zip(*held, strict=True):
+            values = self.by_shape.take(postings.shapes[start:stop])
+            values *= weight
+            np.add.at(scores, postings.passages[start:stop], values)
         return scores
+
+    def _terms(self, tokens: Tokens, codes: set[str]) -> tuple[np.ndarray, np.ndarray]:
+        keys, weights = [], []
+        for size in (1, 2):
+            found, times = np.unique(tokens.grams(size).keys, return_counts=True)
+            keys.append(found)
+            bm25 = self._retriever == "bm25"
+            weights.append(lexicon().weights_of(found, size) if bm25 else np.log1p(times))
+        # What only may be a model number counts once: "ubuntu 20", or a version.
+        certain = spelt_keys([code for code in codes if "." not in code])
+        for found, weight in ((tokens.codes().keys, 1.0), (certain, _CODE_WEIGHT - 1)):
+            keys.append(np.unique(found))
+            weights.append(np.full(len(keys[-1]), weight))
+        return np.concatenate(keys), np.concatenate(weights)
+
+    def neighbours(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Those that are searched for, word by word: the keys of both, and the weight."""
+        words, keys, strengths = lexicon().neighbours_of(tokens)
+        counts = self._postings.spans(keys)[1]
+        # A neighbour never counts as rarer than the word that it stands for.
+        weights = strengths * self.idf(np.maximum(counts, self._postings.spans(words)[1]))
+        order = np.argsort(-weights, kind="stable")
+        budget = max(_NEIGHBOUR_POSTINGS, len(self._postings.lengths) // 4)
+        chosen = np.sort(order[(counts[order].cumsum() <= budget) & (counts[order] > 0)])
+        return words[chosen], keys[chosen], weights[chosen].astype(np.float32)
+
+    def _add_neighbours(self, scores: np.ndarray, tokens: Tokens) -> None:
+        postings = self._postings
+        words, keys, weights = self.neighbours(tokens)
+        starts, counts = postings.spans(keys)
+        rows = ranges(starts, counts)
+        passages = postings.passages.take(rows).astype(np.intp)
+        values = self.by_shape.take(postings.shapes.take(rows))
+        values *= weights.repeat(counts)
+        ends = counts.cumsum()[np.flatnonzero(np.diff(words, append=np.uint64(0)))].tolist()
+        strongest = np.zeros_like(scores)
+        for start, stop in pairwise([0, *ends]):
+            holders = passages[start:stop]
+            np.maximum.at(strongest, holders, values[start:stop])
+            scores[holders] += strongest[holders]  # Once for each, however often it is named.
+            strongest[holders] = 0
+
+
+def _naming(question: str, passage: Passage) -> int:
+    """How well the question names the passage's file, which its text may merely cite.
+
+    Each pair of the name that the question lacks costs a point, or 合同法 would name its 实施条例.
+    """
+    points = [0]
+    for name in fold(passage.path).split(" > ")[:2]:
+        named = [a + b in question for a, b in pairwise(name)]
+        points.append(_NAMED_PAIR * named.count(True) - named.count(False))
+    return max(points)
 
 
 def best(scores: np.ndarray, count: int) -> np.ndarray:
     """Up to `count` passages that score above zero, best first, the earlier of equals first."""
-    floor = np.partition(scores, -count)[-count] if 0 < count < len(scores) else 0
+    sample = scores[::_SAMPLED]  # Its best are a floor for the best of all, and quicker to find.
+    floor = np.partition(sample, -count)[-count] if 0 < count < len(sample) else 0
     chosen = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
     return chosen[np.argsort(-scores[chosen], kind="stable")[:count]]

@@ -21,7 +21,7 @@ _FIRST_IDEOGRAPH = 0x2E80
 _SPACE, _POINT = ord(" "), ord(".")
 # A hash is the sum of each code point times the factor of its place.
 _FACTORS = np.frombuffer(shake_128(b"dureader").digest(8 * 256), "<u8") | np.uint64(1)
-_PAIR = np.uint64(0x9E3779B97F4A7C15)
+_NEXT = np.uint64(0x9E3779B97F4A7C15)
 # Each code point's folded form times four, plus its class. Filled as they are met.
 _TABLE = np.zeros(sys.maxunicode + 1, np.uint32)
 
@@ -44,21 +44,20 @@ class Tokens:
         self._classes = classes[self._starts]
         self._hashes = _hashes(self._points[inside], self._ends - self._starts)
 
-    def singles(self) -> Terms:
-        return Terms(_keys(self._hashes), self._starts)
-
-    def pairs(self) -> Terms:
-        """A space parts two Chinese characters, but not 第 from 10, nor KD from 310."""
-        gaps, chinese = self._gaps, self._classes == _CHARACTER
-        spaced = _joiner(gaps) | (gaps == _SPACE)
-        first = np.flatnonzero((gaps == 0) | (spaced & ~(chinese[:-1] & chinese[1:])))
-        return Terms(
-            _keys(self._hashes[first] * _PAIR + self._hashes[first + 1]), self._starts[first]
-        )
+    def grams(self, size: int) -> Terms:
+        """Each run of `size` neighbouring tokens."""
+        count = max(len(self._hashes) - size + 1, 0)
+        hashes, whole = self._hashes[:count], np.ones(count, bool)
+        for n in range(1, size):
+            hashes = hashes * _NEXT + self._hashes[n : n + count]
+            whole &= self._touching[n - 1 : n - 1 + count]
+        return Terms(_keys(hashes[whole]), self._starts[:count][whole])
 
     def codes(self) -> Terms:
         """Words of letters and digits, keyed as `find_codes` spells them. KD 310 counts too."""
         latin = np.flatnonzero(self._classes > _CHARACTER)
+        if len(latin) < 2:
+            return Terms(self._hashes[:0], self._starts[:0])
         classes = self._classes[latin]
         gaps = np.where(np.diff(latin) == 1, self._gaps[latin[:-1]], ord("\n"))
         joined = (gaps == 0) | _joiner(gaps)
@@ -71,6 +70,13 @@ class Tokens:
         spelt = (points == _POINT) | ~(_joiner(points) | (points == _SPACE))
         lengths = np.add.reduceat(spelt, lengths.cumsum() - lengths, dtype=np.intp)
         return Terms(_keys(_hashes(points[spelt], lengths)), starts)
+
+    @cached_property
+    def _touching(self) -> np.ndarray:
+        """A space parts two Chinese characters, but not 第 from 10, nor KD from 310."""
+        gaps, chinese = self._gaps, self._classes == _CHARACTER
+        spaced = _joiner(gaps) | (gaps == _SPACE)
+        return (gaps == 0) | (spaced & ~(chinese[:-1] & chinese[1:]))
 
     @cached_property
     def _gaps(self) -> np.ndarray:

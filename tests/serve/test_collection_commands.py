@@ -21,7 +21,7 @@ def docs(tmp_path, monkeypatch):
     (tmp_path / "docs" / "sub").mkdir(parents=True)
     for name, text in TEXTS.items():
         (tmp_path / "docs" / name).write_text(text, encoding="utf-8")
-    (tmp_path / "docs" / "old.txt").write_text(TEXTS["sub/b.txt"], encoding="gb18030")
+    (tmp_path / "docs" / "broken.pdf").write_bytes(b"%PDF-")
     return tmp_path / "docs"
 
 
@@ -34,14 +34,14 @@ def run(*arguments, code=0):
 def test_index_then_search():
     built = run("index", "docs", "--out", "index")
     assert "2 read, 0 unchanged, 0 removed, 1 skipped" in built.stdout
-    assert "Skipped old.txt: not UTF-8" in built.stderr
+    assert "Skipped broken.pdf: " in built.stderr
     [hit] = json.loads(run("search", QUESTION, "--index", "index", "--json").stdout)
     assert (hit["id"], hit["title"]) == ("sub/b.txt", "b")
     assert run("search", QUESTION, "--index", "index").stdout.split() == [
         f"{hit['score']:.2f}",
         "sub/b.txt",
     ]
-    assert run("search", "电视", "--index", "index", "--json").stdout == "[]\n"
+    assert run("search", "长颈鹿", "--index", "index", "--json").stdout == "[]\n"
 
 
 @pytest.mark.parametrize("where", [["docs"], ["--index", "index"]])
@@ -56,15 +56,16 @@ def test_ask_prints_the_result_s_fields(tiny_export, where):
         assert answer["text"] == TEXTS[answer["id"]][answer["start"] : answer["end"]]
         if where == ["docs"]:
             assert answer["id"] == list(TEXTS)[answer["document"]]
-    assert ("Skipped old.txt" in asked.stderr) == (where == ["docs"])
+    assert ("Skipped broken.pdf" in asked.stderr) == (where == ["docs"])
 
 
-def test_a_named_file_must_be_readable_and_encoding_makes_it_so(tiny_export):
+def test_a_named_file_must_be_readable_and_may_be_in_any_encoding(tiny_export, docs):
     def answers(*arguments):
         output = run("ask", QUESTION, *arguments, "--model", tiny_export, "--json").stdout
         return [answer["text"] for answer in json.loads(output)["answers"]]
 
-    assert "--encoding" in run("ask", QUESTION, "docs/a.txt", "docs/old.txt", code=1).stderr
+    assert "broken.pdf" in run("ask", QUESTION, "docs/a.txt", "docs/broken.pdf", code=1).stderr
+    (docs / "old.txt").write_text(TEXTS["sub/b.txt"], encoding="gb18030")
     assert answers("docs/old.txt", "--encoding", "GB18030") == answers("docs/sub/b.txt") != []
 
 

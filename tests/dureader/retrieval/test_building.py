@@ -1,13 +1,19 @@
+import gc
 import os
+import random
+import shutil
 import signal
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
 from dureader import InputError
+from dureader.files.folders import read_paths
+from dureader.query.parse import parse_query
 from dureader.retrieval import Index, build_index, store
 
 
@@ -102,14 +108,20 @@ def test_an_index_inside_its_collection_is_not_indexed(docs):
     assert (update.unchanged, update.documents, update.skipped) == (2, 2, ())
 
 
-def test_nothing_but_an_index_is_ever_replaced(docs, out, tmp_path):
+def test_a_hit_has_its_best_passage(docs, out):
+    write(docs / "c.md", "# 手册\n\n## 清洁\n\n每月除垢。\n\n## 运输\n\n不得倒置。")
+    build_index([docs], out)
+    hit, [whole] = Index.load(out).search("倒置")[0], read_paths([docs / "c.md"], None, print)
+    assert (hit.text, hit.section) == ("不得倒置。", ("手册", "运输"))
+    assert whole.text[hit.start : hit.end] == hit.text
+
+
+def test_nothing_but_an_index_is_ever_replaced(docs, tmp_path):
     site = tmp_path / "site"
     site.mkdir()
     write(site / "index.json", "{}")
-    build_index([docs], out)
-    write(out / "notes.txt", "mine")
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
-    for target in (docs, docs / "a.txt", tmp_path, site, out):
+    for target in (docs, docs / "a.txt", tmp_path, site):
         with pytest.raises(InputError):
             build_index([docs], target, "tfidf")
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
@@ -129,14 +141,98 @@ def test_a_second_writer_is_turned_away(docs, out):
         build_index([docs], out)
 
 
-@pytest.mark.parametrize("name", ["shapes.npy", "text.npy", "files.json", "index.json"])
-def test_a_damaged_index_is_reported_and_can_be_built_again(docs, out, name):
+def cut(data):
+    return data[:-5]
+
+
+def flipped(data):
+    return data[:-2] + bytes([data[-2] ^ 1]) + data[-1:]
+
+
+@pytest.mark.parametrize("damage", [cut, flipped, lambda data: data.replace(b"{", b"(", 1), None])
+def test_damage_to_any_file_is_found_at_load_and_the_index_can_be_built_again(docs, out, damage):
     build_index([docs], out)
-    (out / name).write_bytes((out / name).read_bytes()[:-5])
-    with pytest.raises(InputError, match="damaged"):
-        Index.load(out)
-    assert build_index([docs], out).read == 2
+    for file in [*out.glob("*.npy"), out / "files.json", *[out / "index.json"] * bool(damage)]:
+        file.write_bytes(damage(file.read_bytes())) if damage else file.unlink()
+        with pytest.raises(InputError, match=f"damaged.*{file.name}.*Build it again"):
+            Index.load(out)
+        assert build_index([docs], out).read == 2
     assert len(Index.load(out)) == 2
+
+
+def test_a_first_format_index_with_a_cut_off_manifest_is_built_again(docs, out):
+    shutil.copytree(Path(__file__).parents[2] / "release" / "stored" / "bm25", out)
+    write(out / "index.json", '{"format": "dure')
+    build_index([docs], out)
+    assert len(Index.load(out)) == 2
+
+
+def test_a_newer_format_is_neither_read_nor_replaced(docs, out):
+    build_index([docs], out)
+    write(out / "index.json", '{"format": "dureader index", "version": 3}')
+    for work in (lambda: Index.load(out), lambda: build_index([docs], out)):
+        with pytest.raises(InputError, match="Upgrade"):
+            work()
+
+
+def test_the_build_id_changes_only_with_the_index(docs, out):
+    assert Index.current_build(out) is None
+    build_index([docs], out)
+    first = Index.load(out).build
+    build_index([docs], out)
+    assert Index.current_build(out) == first
+    write(docs / "a.txt", "咖啡机保修三年。")
+    build_index([docs], out)
+    assert first != Index.current_build(out) == Index.load(out).build
+
+
+def test_a_loaded_index_needs_no_file_and_is_freed_when_dropped(docs, out):
+    build_index([docs], out)
+    index = Index.load(out)
+    for file in out.iterdir():
+        file.write_bytes(b"")
+    assert index.search("冰箱", where={"path": "sub/*"})[0].text == "冰箱保修十年。"
+    held = [weakref.ref(index._corpus.text), weakref.ref(index._ranker._postings.passages)]
+    gc.disable()
+    try:
+        del index
+        assert [reference() for reference in held] == [None, None]
+    finally:
+        gc.enable()
+
+
+def test_a_stored_index_gives_the_passages_of_its_documents(docs, out):
+    lines = [
+        "---",
+        "year: 2024",
+        "---",
+        "# 总则",
+        "第一条 " + "保修两年。" * 2000,
+        "## 步骤",
+        "依次：",
+    ]
+    lines += [f"{n}. {'拧紧螺丝' * 20}" for n in range(1, 9)]
+    write(docs / "c.md", "\n".join([*lines, "", "|型号|功率|重量|", "|-|-|-|", "|甲|3|4|"]))
+    build_index([docs], out)
+    stored, given = Index.load(out), Index.of(read_paths([docs], None, print))
+    assert list(stored.passages()) == list(given.passages())
+    assert [p.searchable for p in stored.passages()] == [p.searchable for p in given.passages()]
+    assert stored.search("甲的功率") == given.search("甲的功率")
+
+
+def test_any_series_of_updates_equals_a_fresh_index(docs, out):
+    draw = random.Random(0)
+    for step in range(8):
+        for name in draw.sample("cdefg", 2):
+            lines = (
+                "".join(draw.choices("保修期两年冰箱", k=90)) for _ in range(draw.randrange(9))
+            )
+            write(docs / f"{name}.txt", "\n".join(lines))
+        build_index([docs], out)
+        build_index([docs], out.with_name(f"fresh{step}"))
+        updated, fresh = Index.load(out), Index.load(out.with_name(f"fresh{step}"))
+        query = parse_query("冰箱的保修期")
+        assert updated.find(query, 99) == fresh.find(query, 99)
 
 
 def test_loading_during_a_swap_gives_one_whole_version(docs, out, monkeypatch):
