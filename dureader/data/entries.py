@@ -19,7 +19,7 @@ from typing import IO, Any
 from dureader.errors import InputError
 
 # How a file starts if it is one JSON value: an array, an indented object, or SQuAD's keys.
-_ONE_VALUE = re.compile(r'\s*(\[\s*(\{|\]|$)|\{\s*$|\{\s*("version"[^,]*,\s*)?"data"\s*:\s*\[)')
+ONE_VALUE = re.compile(r'\s*(\[\s*(\{|\]|$)|\{\s*$|\{\s*("version"[^,]*,\s*)?"data"\s*:\s*\[)')
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def stream_entries(stream: IO[bytes], file: str) -> Iterator[Entry]:
     for line_number, line in lines:
         if not line.strip():
             continue
-        if number == 0 and _ONE_VALUE.match(line):
+        if number == 0 and ONE_VALUE.match(line):
             text = "\n" * (line_number - 1) + line + "".join(rest for _, rest in lines)
             yield from _whole_file(text, file)
             return

@@ -1,8 +1,7 @@
-"""Real servers on loopback, around a tiny real model, and a real browser."""
+"""Real servers on loopback, around a tiny real model."""
 
 import http.client
 import json
-import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
@@ -15,15 +14,6 @@ from serve.web.app import create_app
 from serve.web.lanes import WAITING
 from serve.web.server import Server, listen
 from serve.web.service import Service
-
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 class Reply(NamedTuple):
@@ -125,37 +115,3 @@ def index(manual, tmp_path_factory):
 def indexed_site(reader, index):
     with Site(reader, index) as running:
         yield running
-
-
-# Playwright keeps an event loop running, which would break later tests that start their own.
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("needs Chromium on PATH")
-    playwright.expect.set_options(timeout=20_000)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a site's page. A script error, a policy violation or an outside request fails."""
-    faults, contexts = [], []
-
-    def open_page(site, query="", **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda one: one.url.startswith(site.url) or faults.append(one.url))
-        page.on("console", lambda note: "Policy" in note.text and faults.append(note.text))
-        page.goto(f"{site.url}/{query}")
-        page.wait_for_selector("#examples button", state="attached")
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []

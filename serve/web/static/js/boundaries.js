@@ -5,8 +5,7 @@ import { phrase, translate } from "./language.js";
 import { percent } from "./text.js";
 
 /** Returns the view's `parts`, and `select(word)`, which moves its cursor and calls `onSelect`. */
-export function boundaryView(passage, words, slice, onSelect) {
-  const { offsets, start_probabilities: starts, end_probabilities: ends } = passage;
+export function boundaryView({ words, gaps, starts, ends }, onSelect) {
   const peak = Math.max(...starts, ...ends) || 1;
   const shade = (probability) => Math.sqrt(probability / peak).toFixed(3);
   let current = 0;
@@ -18,12 +17,10 @@ export function boundaryView(passage, words, slice, onSelect) {
       word,
     ),
   );
-  // Between two words may lie spaces, markup, or text that the model skipped.
-  const gap = (i) => (i ? slice(offsets[i - 1][1], offsets[i][0]) : "");
   const text = element(
     "div",
     { class: "words", lang: "zh-CN", tabindex: 0, role: "group", "data-label": "wordHint" },
-    spans.map((span, i) => [gap(i), span]),
+    spans.map((span, i) => [gaps[i], span]),
   );
   text.addEventListener("keydown", (event) => {
     const targets = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: Infinity };

@@ -1,106 +1,86 @@
 // The user's own documents: pasted ones, which can be edited, and those read from files.
 
+import { fileCard, pastedCard } from "./cards.js";
 import { byId, element, fill } from "./dom.js";
-import { phrase, translate } from "./language.js";
-import { countCodePoints, slicer } from "./text.js";
+import { reword, translate, translateAll } from "./language.js";
+import { recall, remember } from "./memory.js";
 
-const PREVIEW_CHARACTERS = 200;
-const list = byId("documents");
-const contents = new WeakMap(); // From a card to the document that it shows.
+// Each is {content, removal}. A removed one keeps its place, with the number of its removal.
+let entries = [];
+const cards = new WeakMap();
+let changed = null;
 
-const isBlank = (card) => !contents.get(card).text.trim();
+const isBlank = ({ content }) => !content.text.trim();
+const present = () => entries.filter((entry) => !entry.removal);
+const removals = () => Math.max(0, ...entries.map((entry) => entry.removal));
+const entryOf = (content) => ({ content, removal: 0 });
 
-export function setUpDocuments() {
+export function setUpDocuments(onChange) {
+  changed = onChange;
+  entries = recall("documents") ?? [];
   byId("add-document").addEventListener("click", () => {
-    const card = pastedCard({ text: "" });
-    list.append(card);
-    card.querySelector("textarea").focus();
+    entries.push(entryOf({ text: "" }));
+    list();
+    cards.get(entries.at(-1)).querySelector("textarea").focus();
   });
-  byId("clear-documents").addEventListener("click", () => replaceDocuments([]));
+  byId("clear-documents").addEventListener("click", () => remove(present()));
   byId("undo").addEventListener("click", undo);
-  replaceDocuments([]);
+  addEventListener("pagehide", save);
+  document.addEventListener("visibilitychange", save); // A phone may end a hidden tab unasked.
+  addEventListener("beforeunload", (event) => save() || event.preventDefault());
+  list();
 }
 
 export const currentDocuments = () =>
-  [...list.children].filter((card) => !isBlank(card)).map((card) => contents.get(card));
+  present().filter((entry) => !isBlank(entry)).map(({ content }) => content);
 
-export function replaceDocuments(documents) {
-  remember();
-  setCards(documents.map(pastedCard));
+/** Adds a file's documents in place of those in `replaced`, which Undo brings back. */
+export function addFromFile(documents, replaced) {
+  entries.push(...documents.map(entryOf));
+  remove(present().filter((entry) => isBlank(entry) || replaced.includes(entry.content)));
 }
 
-export function addFromFile(documents) {
-  setCards([...[...list.children].filter((card) => !isBlank(card)), ...documents.map(fileCard)]);
-}
-
-// What an example, Clear or × took away, so that a slip of the finger loses no pasted text.
-let removed = [];
-
-function remember(cards = [...list.children]) {
-  const own = cards.filter((card) => !isBlank(card) && card.dataset.own);
-  if (own.length) removed = own;
+function remove(unwanted) {
+  const removal = removals() + 1;
+  for (const entry of unwanted) entry.removal = removal;
+  entries = entries.filter((entry) => !(entry.removal && isBlank(entry)));
+  list();
 }
 
 function undo() {
-  const restored = removed;
-  removed = [];
-  setCards([...restored, ...[...list.children].filter((card) => card.dataset.own)]);
-  byId("add-document").focus();
+  const latest = removals();
+  for (const entry of entries) if (entry.removal === latest) entry.removal = 0;
+  remove(present().filter(isBlank));
+  if (!removals()) byId("add-document").focus({ preventScroll: true });
 }
 
-function setCards(cards) {
-  fill(list, cards.length ? cards : pastedCard({ text: "" }));
-  byId("undo").hidden = !removed.length;
-  updateCount();
+/** Files can be chosen again, so they give way first. False if pasted text would be lost. */
+function save() {
+  const pasted = entries.filter((entry) => !entry.content.name && !isBlank(entry));
+  const choices = [entries, entries.filter((entry) => !entry.removal || pasted.includes(entry)), pasted];
+  return choices.some((kept) => remember("documents", kept)) || !pasted.length;
 }
 
-function updateCount() {
-  const documents = currentDocuments();
-  const characters = documents.reduce((sum, { text }) => sum + countCodePoints(text), 0);
-  fill(byId("document-count"), phrase("documentCount", { count: documents.length, characters }));
+function list() {
+  if (!present().length) entries.push(entryOf({ text: "" }));
+  for (const entry of present()) if (!cards.has(entry)) cards.set(entry, cardOf(entry));
+  fill(byId("documents"), present().map((entry) => translateAll(cards.get(entry))));
+  byId("undo").hidden = !removals();
+  reword(byId("undo"), "undo", { count: new Set(entries.map((one) => one.removal)).size - 1 });
+  changed();
 }
 
-function pastedCard(initial) {
-  const content = { ...initial };
-  const field = (tag, name, label, hint) => {
-    const attributes = { lang: "zh-CN", "data-label": label, "data-placeholder": hint };
-    const node = translate(element(tag, attributes));
-    node.value = content[name] ?? "";
-    node.addEventListener("input", () => {
-      content[name] = node.value;
-      node.closest("li").dataset.own = "true";
-      updateCount();
-    });
-    return node;
-  };
-  const title = field("input", "title", "title", "title");
-  return newCard(content, title, field("textarea", "text", "documentText", "pasteHint"));
-}
-
-function fileCard(content) {
-  const start = slicer(content.text.slice(0, 2 * PREVIEW_CHARACTERS))(0, PREVIEW_CHARACTERS);
-  const heading = [
-    element("span", { class: "name" }, String(content.id)),
-    phrase("characters", { count: countCodePoints(content.text) }, "span", { class: "note" }),
-  ];
-  const scanned = content.scanned_pages.length;
-  const card = newCard(content, heading, [
-    element("p", { class: "preview", lang: "zh-CN" }, start),
-    scanned > 0 && phrase("scanned", { count: scanned }, "p", { class: "note warning" }),
-  ]);
-  card.dataset.own = "true";
-  return card;
-}
-
-function newCard(content, heading, body) {
-  function remove() {
-    remember([card]);
-    setCards([...list.children].filter((other) => other !== card));
-    byId("add-document").focus({ preventScroll: true });
+function cardOf(entry) {
+  function removeIt() {
+    remove([entry]);
+    byId(removals() ? "undo" : "add-document").focus({ preventScroll: true });
   }
-  const attributes = { class: "quiet remove", "data-label": "remove", onclick: remove };
-  const header = element("header", {}, heading, translate(element("button", attributes, "×")));
-  const card = element("li", { class: "card document" }, header, body);
-  contents.set(card, content);
-  return card;
+  // A turn holds the contents that it was asked from, so an edit makes a new one.
+  function edit(fields) {
+    entry.content = { ...entry.content, ...fields };
+    changed();
+  }
+  const attributes = { class: "quiet remove", "data-label": "remove", onclick: removeIt };
+  const button = translate(element("button", attributes, "×"));
+  return entry.content.name ? fileCard(entry.content, button) : pastedCard(entry.content, button, edit);
 }

@@ -11,10 +11,11 @@ export function svg(tag, attributes = {}, ...children) {
   return assemble(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** Children that are null, false or empty are left out. */
 export function fill(node, ...children) {
   node.replaceChildren();
   for (const child of children.flat(Infinity)) {
-    if (child !== null && child !== false) node.append(child);
+    if (child) node.append(child);
   }
   return node;
 }
@@ -33,10 +34,17 @@ function assemble(node, attributes, children) {
 export const meter = (fraction) =>
   element("span", { class: "meter", "aria-hidden": "true", "--value": fraction });
 
-/** Scrolls `box`, and not the page, to show `target`. The box must be its offset parent. */
+/** Scrolls `box`, and not the page, to show `target`. */
 export function reveal(box, target) {
-  const top = target.offsetTop - box.scrollTop;
-  if (top < 0 || top + target.offsetHeight > box.clientHeight) {
-    box.scrollTop = target.offsetTop - box.clientHeight / 4;
+  if (!target) return;
+  const [outer, inner] = [box.getBoundingClientRect(), target.getBoundingClientRect()];
+  if (inner.top < outer.top || inner.bottom > outer.bottom) {
+    box.scrollTop += inner.top - outer.top - outer.height / 4;
   }
+  if (inner.right > outer.right) box.scrollLeft += inner.left - outer.left - outer.width / 2;
+}
+
+/** Marks one of `buttons` as pressed, and the others as not. */
+export function press(buttons, chosen) {
+  [...buttons].forEach((button, position) => (button.ariaPressed = String(position === chosen)));
 }

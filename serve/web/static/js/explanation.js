@@ -1,68 +1,72 @@
-// Why the model chose its answer: each document's share, then one passage word by word.
+// Why an answer won: what it is, the passages considered with their scores, then one word by word.
 
-import { attentionTable } from "./attention.js";
+import { attentionView } from "./attention.js";
 import { boundaryView } from "./boundaries.js";
-import { element, fill, meter } from "./dom.js";
-import { phrase, translate } from "./language.js";
-import { documentName } from "./source.js";
-import { percent, slicer } from "./text.js";
+import { element, fill, meter, press, reveal } from "./dom.js";
+import { phrase } from "./language.js";
+import { documentName, sectionPath } from "./names.js";
+import { percent } from "./text.js";
 
-export function showExplanation(panel, reply, answer) {
-  const { passages } = reply;
-  const boundaries = element("div");
-  const attention = element("div", { class: "attention", tabindex: 0 });
-  const picker = element(
-    "select",
-    { "data-label": "passage", onchange: () => showPassage(picker.selectedIndex) },
-    passages.map(({ document, offsets }) => {
-      const range = { start: offsets[0][0] + 1, end: offsets.at(-1)[1] };
-      return phrase("passageOption", { number: document + 1, ...range }, "option");
-    }),
-  );
+export function showExplanation(panel, reply, position) {
+  const answer = reply.answers[position];
+  const detail = element("div");
+  const rows = reply.considered.map((passage, rank) => passageRow(passage, () => showPassage(rank)));
+  const list = element("div", { class: "considered" }, rows);
 
-  function showPassage(position) {
-    const passage = passages[position];
-    const slice = slicer(reply.documents[passage.document].text);
-    const words = passage.offsets.map(([start, end]) => slice(start, end));
-    const starts = passage.start_probabilities;
-    const answerWord = wordAtStart(passage, answer);
-    const view = boundaryView(passage, words, slice, (word) =>
-      fill(attention, attentionTable(passage.attention, reply.question_words, words, word)),
-    );
-    picker.selectedIndex = position;
-    fill(boundaries, view.parts);
-    view.select(answerWord >= 0 ? answerWord : starts.indexOf(Math.max(...starts)));
+  function showPassage(rank) {
+    press(rows, rank);
+    reveal(list, rows[rank]);
+    showWords(detail, reply, reply.considered[rank], rank === answer.passage ? answer.start : -1);
   }
 
+  fill(panel, reasons(reply, position), phrase("considered", {}, "h3"), list, detail);
+  showPassage(answer.passage);
+}
+
+function reasons({ answers, considered, abstains, looked_up: lookedUp }, position) {
+  const { method, passage } = answers[position];
+  const own = considered[passage].score;
+  const rival = Math.max(0, ...considered.filter((_, rank) => rank !== passage).map((one) => one.score));
+  const values = { share: percent(own), rival: percent(rival), count: considered.length };
+  let standing = own >= rival ? "highest" : position ? "lower" : "later";
+  if (considered.length === 1) standing = "only";
+  return element(
+    "p",
+    { class: "why" },
+    abstains && phrase("whyRefused"),
+    lookedUp
+      ? phrase(`lookedUp_${method}`)
+      : [phrase(`why_${standing}`, values), phrase(`method_${method}`)],
+  );
+}
+
+function passageRow(passage, onclick) {
+  return element(
+    "button",
+    { onclick },
+    element("span", { class: "place" }, documentName(passage), sectionPath(passage.section)),
+    element("span", { class: "opening", lang: "zh-CN" }, passage.text),
+    element("span", { class: "share" }, element("b", {}, percent(passage.score)), meter(passage.score)),
+  );
+}
+
+/** The cursor starts on the word at `offset`, or else on the likeliest start. */
+function showWords(panel, reply, { trace }, offset) {
+  if (!trace) {
+    fill(panel, !reply.looked_up && phrase("notRead", {}, "p", { class: "note" }));
+    return;
+  }
+  const map = element("div", { class: "attention" });
+  const showAttention = attentionView(map, trace, reply.question_words, (word) => view.select(word));
+  const view = boundaryView(trace, showAttention);
   fill(
     panel,
-    phrase("shares", {}, "h3"),
-    shareList(reply, showPassage),
-    element("div", { class: "heading" }, phrase("boundaries", {}, "h3"), translate(picker)),
-    boundaries,
+    phrase("boundaries", {}, "h3"),
+    view.parts,
     phrase("attention", {}, "h3"),
-    attention,
+    map,
     phrase("attentionHint", {}, "p", { class: "note" }),
   );
-  showPassage(Math.max(0, passages.findIndex((passage) => wordAtStart(passage, answer) >= 0)));
-}
-
-function wordAtStart({ document, offsets }, answer) {
-  if (document !== answer.document) return -1;
-  return offsets.findIndex(([start, end]) => start <= answer.start && answer.start < end);
-}
-
-function shareList({ documents, document_shares: shares, passages }, showPassage) {
-  const rows = shares.map((share, position) => {
-    const passage = passages.findIndex(({ document }) => document === position);
-    return element(
-      "button",
-      { disabled: passage < 0, onclick: () => showPassage(passage) },
-      documentName(documents[position], position),
-      meter(share),
-      passage < 0 ? phrase("notRead") : element("b", {}, percent(share)),
-    );
-  });
-  const order = [...shares.keys()].sort((a, b) => shares[b] - shares[a]);
-  return element("div", { class: "shares" }, order.map((position) => rows[position]));
+  const word = trace.offsets.findIndex(([start, end]) => start <= offset && offset < end);
+  view.select(word >= 0 ? word : trace.starts.indexOf(Math.max(...trace.starts)));
 }

@@ -12,6 +12,12 @@ export function phrase(key, values = {}, tag = "span", attributes = {}) {
   return translate(element(tag, { ...attributes, ...data }));
 }
 
+/** Gives an element another wording. */
+export function reword(node, key, values = {}) {
+  Object.assign(node.dataset, { text: key, values: JSON.stringify(values) });
+  translate(node);
+}
+
 export function translate(node) {
   const values = JSON.parse(node.dataset.values ?? "{}");
   for (const [name, property] of Object.entries(TARGETS)) {
@@ -24,9 +30,14 @@ export function translate(node) {
   return node;
 }
 
+export function translateAll(root) {
+  root.querySelectorAll("[data-text], [data-label], [data-placeholder]").forEach(translate);
+  return root;
+}
+
 export function translatePage() {
   document.documentElement.lang = language === "zh" ? "zh-CN" : "en";
-  document.querySelectorAll("[data-text], [data-label], [data-placeholder]").forEach(translate);
+  translateAll(document);
 }
 
 export function switchLanguage() {

@@ -3,7 +3,7 @@
 import { setUpAnalysis } from "./analysis.js";
 import { setUpAsking } from "./asking.js";
 import { byId, fill } from "./dom.js";
-import { phrase, switchLanguage, translatePage } from "./language.js";
+import { switchLanguage, translatePage } from "./language.js";
 import { fetchSetup } from "./server.js";
 import { problemNote } from "./status.js";
 import { setUpTabs } from "./tabs.js";
@@ -12,7 +12,6 @@ async function start() {
   try {
     const setup = await fetchSetup();
     fill(byId("ask-status"));
-    fill(byId("model"), phrase("model", { name: setup.model }));
     setUpAsking(setup);
     setUpAnalysis(setup);
   } catch (problem) {

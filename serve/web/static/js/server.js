@@ -1,16 +1,21 @@
 // Talks to the server. Addresses are relative, so the page works under a proxy's path prefix.
 
-/** A failure to show: `key` names its wording, and `detail` is the server's own message. */
+import { causeOf } from "./causes.js";
+
+/**
+ * A failure to show. `key` names its wording, `subject` is the file at fault, and `detail` is the
+ * server's own message, which is `explained` if the wording gives its cause.
+ */
 export class Problem extends Error {
-  constructor(key, { detail = null, values = {} } = {}) {
+  constructor(key, { values = {}, subject = null, detail = null, explained = true } = {}) {
     super(key);
-    Object.assign(this, { key, detail, values });
+    Object.assign(this, { key, values, subject, detail, explained });
   }
 }
 
 const KEYS = { 400: "refused", 413: "tooLarge", 422: "refused", 503: "busy" };
 
-async function call(route, options) {
+async function call(route, options, names = []) {
   let response;
   try {
     response = await fetch(`page/${route}`, options);
@@ -21,20 +26,38 @@ async function call(route, options) {
   const body = await response.json().catch(() => null);
   if (response.ok && body) return body;
   const key = KEYS[response.status] ?? "failed";
-  throw new Problem(key, { detail: key === "busy" ? null : body?.error });
+  if (key === "busy" || key === "failed" || !body?.error) throw new Problem(key);
+  const detail = body.error;
+  const subject = names.find((name) => [":", ",", " "].some((mark) => detail.startsWith(name + mark)));
+  const cause = causeOf(detail, names);
+  throw new Problem(cause?.key ?? key, { values: cause?.values, subject, detail, explained: Boolean(cause) });
 }
 
 export const fetchSetup = () => call("setup");
 
-export function ask(request, signal) {
+export const ask = (request, signal) => post("ask", request, signal);
+export const write = (request) => post("write", request);
+
+function post(route, request, signal = null) {
   const headers = { "Content-Type": "application/json" };
-  return call("ask", { method: "POST", headers, body: JSON.stringify(request), signal });
+  return call(route, { method: "POST", headers, body: JSON.stringify(request), signal });
 }
 
-export function upload(route, form, maxBytes, signal = null) {
-  const bytes = [...form.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);
-  if (bytes > maxBytes) {
-    return Promise.reject(new Problem("fileTooLarge", { values: { megabytes: maxBytes / 2 ** 20 } }));
+export async function upload(route, form, maxBytes, signal = null) {
+  const files = [...form.values()].filter((value) => value instanceof File);
+  if (files.reduce((sum, file) => sum + file.size, 0) > maxBytes) {
+    throw new Problem("fileTooLarge", { values: { megabytes: maxBytes / 2 ** 20 } });
   }
-  return call(route, { method: "POST", body: form, signal });
+  try {
+    return await call(route, { method: "POST", body: form, signal }, files.map((file) => file.name));
+  } catch (problem) {
+    // A browser will not read a file that changed after it was chosen, and fetch does not say so.
+    if (problem.key === "offline") await Promise.all(files.map(checkReadable));
+    throw problem;
+  }
 }
+
+const checkReadable = (file) =>
+  file.slice(0, 1).arrayBuffer().catch(() => {
+    throw new Problem("chooseAgain", { subject: file.name });
+  });

@@ -1,54 +1,38 @@
-// An answer marked in its document, exactly as the user gave it.
+// An answer marked where it stands: in its table, or in its text exactly as the user gave it.
 
 import { element, fill, reveal } from "./dom.js";
 import { phrase } from "./language.js";
+import { documentName } from "./names.js";
+import { tableView } from "./table.js";
 import { slicer } from "./text.js";
 
-// Laying out a million characters stalls a browser, so the rest waits for a click.
-const MARGIN_CHARACTERS = 3000;
+/** `whole` is the document's text, if the page has it. Laying that out waits for a click. */
+export function showSource(panel, answer, whole = null) {
+  const link = (key, next) => phrase(key, {}, "button", { class: "link", onclick: () => show(next).focus() });
 
-/** The number, name and page of a document, or of the one that an answer came from. */
-export function documentName({ title, id, page }, position) {
-  // A file's title is often just its name.
-  const names = [!String(id ?? "").includes(title) && title, id].filter(Boolean).join(" · ");
-  return element(
-    "span",
-    { class: "document-name" },
-    element("span", { class: "number" }, String(position + 1)),
-    names
-      ? element("span", { class: "name" }, names)
-      : phrase("document", { number: position + 1 }, "span", { class: "name" }),
-    page !== null && phrase("page", { number: page }, "span", { class: "note" }),
-  );
-}
-
-export function showSource(panel, documents, answer, margin = MARGIN_CHARACTERS) {
-  const slice = slicer(documents[answer.document].text);
-  const [from, to] = [Math.max(0, answer.start - margin), answer.end + margin];
-  const [cutBefore, cutAfter] = [from > 0, slice(to, to + 1) !== ""];
-  const mark = element("mark", {}, slice(answer.start, answer.end));
-  const text = element(
-    "div",
-    { class: "source-text", lang: "zh-CN", tabindex: 0 },
-    cutBefore && "…",
-    slice(from, answer.start),
-    mark,
-    slice(answer.end, to),
-    cutAfter && "…",
-  );
-  function showAll() {
-    showSource(panel, documents, answer, Infinity);
-    panel.querySelector(".source-text").focus();
+  function show(view) {
+    const [content, action] = view();
+    fill(panel, element("div", { class: "heading" }, documentName(answer), action), content);
+    const box = panel.querySelector("[tabindex]");
+    reveal(box, box.querySelector("mark"));
+    return box;
   }
-  fill(
-    panel,
-    element(
-      "div",
-      { class: "heading" },
-      documentName(answer, answer.document),
-      (cutBefore || cutAfter) && phrase("wholeText", {}, "button", { class: "link", onclick: showAll }),
-    ),
-    text,
-  );
-  reveal(text, mark);
+
+  const inTable = () => [tableView(answer.table), link("asText", around)];
+
+  function around() {
+    const { before, after, cut } = answer.around;
+    const text = marked(cut[0] && "…", before, element("mark", {}, answer.text), after, cut[1] && "…");
+    if (answer.table) return [text, link("asTable", inTable)];
+    return [text, whole && cut.includes(true) && link("wholeText", everything)];
+  }
+
+  function everything() {
+    const slice = slicer(whole);
+    return [marked(slice(0, answer.start), element("mark", {}, answer.text), slice(answer.end))];
+  }
+
+  show(answer.table ? inTable : around);
 }
+
+const marked = (...parts) => element("div", { class: "source-text", lang: "zh-CN", tabindex: 0 }, parts);

@@ -8,7 +8,7 @@ const PASSING = ["busy", "offline", "failed"];
 
 export const waitingNote = (key, values) => element("p", { class: "waiting" }, phrase(key, values));
 
-export function problemNote(problem, { subject = null, retry = null } = {}) {
+export function problemNote(problem, { subject = problem.subject, retry = null } = {}) {
   if (!(problem instanceof Problem)) throw problem;
   return element(
     "div",
@@ -17,19 +17,25 @@ export function problemNote(problem, { subject = null, retry = null } = {}) {
       "div",
       {},
       element("strong", {}, subject && `${subject}: `, phrase(problem.key, problem.values)),
-      problem.detail && element("p", { lang: "en" }, problem.detail),
+      problem.detail && serverWords(problem.detail, !problem.explained),
     ),
     retry && PASSING.includes(problem.key) && phrase("retry", {}, "button", { onclick: retry }),
   );
 }
 
+/** The server speaks English alone, so its own words are folded away if the page has some. */
+export function serverWords(text, open = false) {
+  const summary = phrase("details", {}, "summary");
+  return element("details", { class: "note", open }, summary, element("p", { lang: "en" }, text));
+}
+
 /**
  * Returns `run(request, show)`, which reports in `status` and dims `output` meanwhile.
- * A new run cancels the last, so a slow reply never replaces a later one.
+ * A new run cancels the last, so a slow reply never replaces a later one. So does `run.cancel()`.
  */
 export function runner(status, output, waitingKey) {
   let latest = null;
-  return async function run(request, show) {
+  async function run(request, show) {
     latest?.abort();
     const { signal } = (latest = new AbortController());
     fill(status, waitingNote(waitingKey));
@@ -37,14 +43,19 @@ export function runner(status, output, waitingKey) {
     try {
       const reply = await request(signal);
       if (signal.aborted) return;
-      fill(status);
+      run.cancel();
       output.hidden = false;
       show(reply);
     } catch (problem) {
-      if (signal.aborted) return;
-      output.hidden = true;
+      if (signal.aborted && problem instanceof Problem) return;
+      run.cancel();
       fill(status, problemNote(problem, { retry: () => run(request, show) }));
     }
+  }
+  run.cancel = () => {
+    latest?.abort();
+    fill(status);
     output.ariaBusy = "false";
   };
+  return run;
 }

@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 
 /** Shows the first tab of `list`. Returns a function that shows the tab with a given id. */
 export function setUpTabs(list, onShow = () => {}) {
-  const tabs = [...list.querySelectorAll("[role=tab]")];
+  const tabs = [...list.querySelectorAll("[role=tab]:not([hidden])")];
 
   function show(chosen) {
     for (const tab of tabs) {

@@ -14,5 +14,6 @@ export function countCodePoints(text) {
 
 export function percent(fraction) {
   if (fraction > 0 && fraction < 0.001) return "<0.1%";
+  if (fraction >= 0.995) return ">99%"; // A model is never certain.
   return `${(100 * fraction).toFixed(fraction > 0 && fraction < 0.0995 ? 1 : 0)}%`;
 }

@@ -1,8 +1,9 @@
 // Turns chosen or dropped files into documents. The server extracts their text.
 
-import { addFromFile } from "./documents.js";
+import { addFromFile, currentDocuments } from "./documents.js";
 import { byId } from "./dom.js";
-import { Problem, upload } from "./server.js";
+import { phrase } from "./language.js";
+import { upload } from "./server.js";
 import { problemNote, waitingNote } from "./status.js";
 
 export function setUpUploads(setup, onStart) {
@@ -11,22 +12,22 @@ export function setUpUploads(setup, onStart) {
 
   async function add(files) {
     onStart();
-    status.querySelectorAll(".problem").forEach((note) => note.remove());
+    status.querySelectorAll(".problem, .replaced").forEach((note) => note.remove());
+    const earlier = currentDocuments();
     for (const file of files) {
       const note = waitingNote("uploading", { name: file.name });
       status.append(note);
-      const values = { encoding: byId("encoding").value.toUpperCase() };
       const form = new FormData();
       form.set("file", file);
-      form.set("encoding", values.encoding);
+      form.set("encoding", byId("encoding").value);
       try {
-        addFromFile((await upload("extract", form, setup.upload_bytes)).documents);
+        const { documents } = await upload("extract", form, setup.upload_bytes);
+        const replaced = earlier.filter((one) => one.name === documents[0].name);
+        addFromFile(documents, replaced);
+        if (replaced.length) note.after(phrase("replaced", { name: file.name }, "p", { class: "note replaced" }));
         note.remove();
       } catch (problem) {
-        // The library's advice names a command-line flag, and the page has a menu instead.
-        if (problem.detail?.includes("--encoding")) problem = new Problem("wrongEncoding", { values });
-        const named = problem.detail?.includes(file.name);
-        const report = problemNote(problem, { subject: named ? null : file.name });
+        const report = problemNote(problem, { subject: file.name });
         note.replaceWith(report);
         report.scrollIntoView({ block: "nearest" });
       }

@@ -1,0 +1,130 @@
+"""What the page shows of an outcome. It gets slices of the documents, never a whole one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from dureader.documents import Document
+from dureader.extractors.candidates import Candidate
+from dureader.pipeline import Outcome
+from dureader.records import Answer, Considered, PassageTrace, Result
+from dureader.text.clean import display
+from serve.web.page.tables import table_around
+
+_MARGIN, _PREVIEW = 1500, 300  # Characters.
+_PASSAGES, _QUESTION_WORDS = 6, 40
+
+
+def shown(outcome: Outcome) -> dict[str, Any]:
+    result, found, explanation = outcome.result, outcome.found, outcome.explanation()
+    is_given, chosen = found.given is not None, outcome.chosen[: len(result.answers)]
+    matches = [] if is_given else found.matches
+    documents: Mapping[int, Document] = dict(enumerate(found.given or ())) | {
+        one.number: one.document for one in matches
+    }
+    origins = [_origin(one, explanation.considered) for one in chosen]
+    considered = list(dict.fromkeys(explanation.considered[:_PASSAGES] + origins))
+    return result.public_fields() | {
+        "understood": found.query.text,
+        "asks_verdict": found.query.kind == "yesno",
+        "looked_up": not explanation.passages and explanation.method in ("article", "entry"),
+        "question_words": explanation.question_words[:_QUESTION_WORDS],
+        "answers": [
+            _answer(answer, one.document.text, 0, is_given)
+            | {"name": one.document.name, "method": one.method, "table": table_around(one, found)}
+            | {"passage": considered.index(origin)}
+            for answer, one, origin in zip(result.answers, chosen, origins, strict=True)
+        ],
+        "considered": [
+            _passage(documents[one.document], one.start, one.end, one.section)
+            | {"number": one.document if is_given else None, "score": one.score}
+            | {"trace": _trace(documents[one.document].text, one, explanation.passages)}
+            for one in considered
+        ],
+        "retrieved": [
+            _passage(one.document, one.start, one.end, one.section)
+            for one in matches[:_PASSAGES]
+            if one.score > 0
+        ],
+    }
+
+
+def written(result: Result, is_given: bool) -> dict[str, Any]:
+    if result.generated is None:
+        return {"cause": str(result.generation_error).partition(":")[0]}
+    quotes = result.generated.quotes
+    return {
+        "text": result.generated.text,
+        "quotes": [_answer(one, one.context, one.context_start, is_given) for one in quotes],
+    }
+
+
+def _answer(answer: Answer, text: str, offset: int, is_given: bool) -> dict[str, Any]:
+    """With the text around it. `text` starts at `offset` of its document."""
+    start, end = answer.start - offset, answer.end - offset
+    first, last = max(start - _MARGIN, 0), end + _MARGIN
+    cut = [first + offset > 0, last < len(text)]
+    around = {"before": text[first:start], "after": text[end:last], "cut": cut}
+    return asdict(answer) | {"number": answer.document if is_given else None, "around": around}
+
+
+def _passage(document: Document, start: int, end: int, section: Sequence[str]) -> dict[str, Any]:
+    names = {key: getattr(document, key) for key in ("name", "id", "title")}
+    text = display(document.text[start:end])[:_PREVIEW]
+    return names | {
+        "number": None,
+        "page": document.page_at(start),
+        "section": section,
+        "text": text,
+    }
+
+
+def _origin(answer: Candidate, considered: Sequence[Considered]) -> Considered:
+    """The passage that gave an answer. Steps and articles may reach far beyond it."""
+
+    def fit(one: Considered) -> tuple[bool, ...]:
+        return (
+            one.document == answer.number,
+            (one.start, one.end) == answer.context,
+            one.start < answer.end and one.end > answer.start,
+            one.start < answer.context[1] and one.end > answer.context[0],
+        )
+
+    return max(considered, key=fit)
+
+
+def _trace(text: str, passage: Considered, traces: Sequence[PassageTrace]) -> dict[str, Any] | None:
+    """The words read in a passage. A network's own windows may give several readings, or none."""
+    inside = [
+        {
+            span: (trace.start_probabilities[i], trace.end_probabilities[i], trace.attention[i])
+            for i, span in enumerate(trace.offsets)
+            if passage.start <= span[0] < passage.end
+        }
+        for trace in traces
+        if trace.document == passage.document
+    ]
+    # Where two readings share a word, the one that covers more of the passage counts.
+    words = {span: own for one in sorted(inside, key=len) for span, own in one.items()}
+    if not (offsets := sorted(words)):
+        return None
+    starts, ends, attention = (
+        np.array(part) for part in zip(*map(words.get, offsets), strict=True)
+    )
+    return {
+        "offsets": offsets,
+        "words": [text[start:end] for start, end in offsets],
+        "gaps": ["", *(_gap(text[one[1] : other[0]]) for one, other in pairwise(offsets))],
+        # The page shows tenths of a percent at the finest.
+        "starts": starts.round(5).tolist(),
+        "ends": ends.round(5).tolist(),
+        "attention": attention[:, :_QUESTION_WORDS].round(4).tolist(),
+    }
+
+
+def _gap(text: str) -> str:
+    """Between two words may lie spaces, markup, or text that the model skipped."""
+    return text if len(text) <= _PREVIEW else " … "
