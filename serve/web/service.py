@@ -142,6 +142,7 @@ def _is_long(request: Request) -> bool:
     texts = (text or "" for one in request.source for text in (one.title, one.text))  # type: ignore[union-attr]
     try:
         check_cost("\n".join(texts), limits.QUICK)
+        limits.QUICK.check_text(blocks=sum(len(one.blocks) for one in request.source))  # type: ignore[union-attr]
     except TooLong:
         return True
     return False
