@@ -1,7 +1,7 @@
 """Where an index's files lay, to tell one that was deleted from one that is only out of reach."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -23,11 +23,11 @@ class Origins:
 
     def present_roots(self) -> list[Path]:
         """A missing one that gave the index no file is a typing mistake."""
-        paths = [entry["path"] for entry in self.entries.values() if "path" in entry]
-        for place, root in self._roots.items():
-            if self._device(place) is None and not any(_lies_in(path, place) for path in paths):
-                raise InputError(f"{root}: no such file or folder")
-        return [root for place, root in self._roots.items() if self._device(place) is not None]
+        missing = {place for place in self._roots if self._device(place) is None}
+        paths = (entry["path"] for entry in self.entries.values() if missing and "path" in entry)
+        if unknown := missing - self._roots_of(paths):
+            raise InputError(f"{self._roots[min(unknown)]}: no such file or folder")
+        return [root for place, root in self._roots.items() if place not in missing]
 
     def place(self, file: File, device: int) -> Entry:
         """Its path, and whether a file system is mounted between its root and it."""
@@ -38,7 +38,7 @@ class Origins:
     def unavailable(self, found: Sequence[File]) -> dict[str, str]:
         """The indexed files that were not found and may well come back, each with the cause."""
         paths, names = {_absolute(file.path) for file in found}, {file.name for file in found}
-        bare = [place for place in self._roots if not any(_lies_in(path, place) for path in paths)]
+        bare = sorted(self._roots.keys() - self._roots_of(paths))
         empty = next(filter(None, (self._cause(place, place, False) for place in bare)), None)
         causes = {}
         for name, entry in self.entries.items():
@@ -59,7 +59,11 @@ class Origins:
         ]
 
     def _root_of(self, path: str) -> str | None:
-        return max((root for root in self._roots if _lies_in(path, root)), key=len, default=None)
+        """The innermost."""
+        return next(filter(self._roots.__contains__, _upwards(path)), None)
+
+    def _roots_of(self, paths: Iterable[str]) -> set[str]:
+        return {place for path in paths for place in _upwards(path) if place in self._roots}
 
     def _cause(self, path: str, root: str, mounted: bool) -> str | None:
         """Follows the path down from its root, to the first step that cannot be taken."""
@@ -84,8 +88,12 @@ def _absolute(path: Path) -> str:
     return os.path.abspath(path)  # noqa: PTH100
 
 
-def _lies_in(path: str, root: str) -> bool:
-    return path == root or path.startswith(root.rstrip(os.sep) + os.sep)
+def _upwards(path: str) -> Iterator[str]:
+    """An absolute path and the folders that hold it. `Path.parents` takes many times as long."""
+    name = path
+    while name:
+        yield path
+        path, name = os.path.split(path)
 
 
 def _listing(folder: Path) -> set[str] | None:

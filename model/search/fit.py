@@ -54,8 +54,8 @@ class Weigher(nn.Module):
         return 2 * (logits + leaning[words, 0] + leaning[neighbours, 1] - 2).sigmoid()
 
 
-class _Lesson:
-    """One collection's questions, scored as `Ranker` scores them."""
+class Lesson:
+    """One collection's questions, scored as `Ranker` scores them but for codes and articles."""
 
     def __init__(self, marked: Marked, space: Space) -> None:
         self._postings = Postings.of(marked.passages)
@@ -86,12 +86,16 @@ class _Lesson:
         self._values = values * idf[self._rows]
         self._cells = torch.from_numpy(sources)[self._rows] * len(marked.passages) + passages
 
-    def loss(self, weigher: Weigher) -> torch.Tensor:
+    def scores(self, weigher: Weigher) -> torch.Tensor:
+        """[questions, passages]"""
         scores = self._term_uses @ (self._literal * weigher.weights(self._terms)[:, None])
         values = weigher.strengths(*self._pairs)[self._rows] * self._values
         best = torch.zeros(self._word_uses.shape[1] * scores.shape[1])
         best = best.scatter_reduce(0, self._cells, values, "amax").view(-1, scores.shape[1])
-        scores = (scores + self._word_uses @ best) * weigher.sharpness.exp()
+        return scores + self._word_uses @ best
+
+    def loss(self, weigher: Weigher) -> torch.Tensor:
+        scores = self.scores(weigher) * weigher.sharpness.exp()
         right = scores.masked_fill(~self._right, -1e4)
         return (scores.logsumexp(1) - right.logsumexp(1)) @ self._shares
 
@@ -120,7 +124,7 @@ def _uses(rows: list[np.ndarray]) -> tuple[np.ndarray, torch.Tensor]:
 
 def fit(space: Space, collections: list[Marked]) -> Weigher:
     torch.manual_seed(0)
-    weigher, lessons = Weigher(space), [_Lesson(marked, space) for marked in collections]
+    weigher, lessons = Weigher(space), [Lesson(marked, space) for marked in collections]
     others = [one for one in weigher.parameters() if one is not weigher.directions]
     groups = [{"params": others}, {"params": [weigher.directions], "lr": 0.005}]
     optimiser = torch.optim.Adam(groups, lr=0.04, betas=(0.8, 0.95))
