@@ -17,8 +17,7 @@ _FLAGS = ["--disable-background-networking", "--disable-component-update", "--di
 
 @click.command()
 @click.option("--model", type=click.Path(path_type=Path), help="Default: the built-in model.")
-@click.option("--example", default=1, show_default=True, help="Which of the page's examples.")
-def main(model: Path | None, example: int) -> None:
+def main(model: Path | None) -> None:
     service = Service(Reader.load(model))
     server = Server(create_app(service), listen("127.0.0.1", 0), service.capacity)
     threading.Thread(target=server.run, daemon=True).start()
@@ -26,12 +25,17 @@ def main(model: Path | None, example: int) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
         page = browser.new_page(viewport={"width": 1200, "height": 600}, device_scale_factor=1.5)
         page.goto(server.url)
-        page.locator("#examples button").nth(example - 1).click()
-        page.wait_for_selector("#result[aria-busy=false]")
+        page.locator("#examples button", has_text="查表格").click()
+        page.wait_for_selector(".answer-text")
+        page.fill("#question", "那拉萨呢？")
+        page.press("#question", "Enter")
+        page.wait_for_selector(".understood")
+        page.locator("#question").blur()
         page.mouse.move(0, 0)
         path = Path(__file__).with_name("page.png")
         page.screenshot(path=path, full_page=True, animations="disabled")
     server.stop()
+    service.close()
     click.echo(path)
 
 

@@ -18,11 +18,12 @@ from dureader.files.limits import TooLong
 from serve.web import limits
 from serve.web.schemas import Document
 
-_KEPT = ("text", "title", "id", "page", "pages", "name", "scanned_pages", "notes")
+_KEPT = ("text", "page", "pages", "scanned_pages", "notes")
 _NUMBER = np.dtype("<i4")
 _TEXTUAL = {Kind.HEADING, Kind.PARAGRAPH, Kind.ITEM, Kind.CODE, Kind.ARTICLE, Kind.TABLE}
 _HOLDS = {None: _TEXTUAL, Kind.ARTICLE: _TEXTUAL, Kind.TABLE: {Kind.ROW}, Kind.ROW: {Kind.CELL}}
 _DEEPEST = 16
+_Name = Annotated[str | None, Field(max_length=limits.NAME_CHARACTERS)]
 
 
 def extracted(name: str, path: Path, encoding: str | None = None) -> list[dict[str, Any]]:
@@ -32,29 +33,42 @@ def extracted(name: str, path: Path, encoding: str | None = None) -> list[dict[s
             raise TooLong(f"{name}: {len(sources):,} records; the limit is {limits.DOCUMENTS}")
     except TooLong as error:
         raise TooLong(f"{error}. Index it with 'dureader index'.") from error
-    return [
-        {key: getattr(one, key) for key in _KEPT}
-        | {"blocks": _packed(one.blocks), "date": str(one.fields.get("date", ""))[:100]}
-        for one in sources
-    ]
+    if not any(one.text.strip() for one in sources):
+        raise InputError(f"{name}: it holds no text")
+    return list(map(_sent, sources))
+
+
+def _sent(document: Source) -> dict[str, Any]:
+    """Names are cut to what a request may bring back."""
+    names = {key: getattr(document, key) for key in ("title", "id", "name")}
+    names["date"] = document.fields.get("date")
+    return (
+        {key: getattr(document, key) for key in _KEPT}
+        | {key: None if name is None else _cut(str(name)) for key, name in names.items()}
+        | {"blocks": _packed(document.blocks)}
+    )
+
+
+def _cut(name: str) -> str:
+    return name[: limits.NAME_CHARACTERS].encode(errors="replace").decode()
 
 
 class PageDocument(Document):
     """Pasted text, or what `extracted` gave. Any client may send it, so nothing is trusted."""
 
-    name: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
+    name: _Name = None
     pages: list[Annotated[tuple[int, int], Field(strict=False)]] = Field(
         [], max_length=limits.UPLOAD_PAGES, fail_fast=True
     )
     blocks: str = ""
     """Packed, because a list of numbers costs ten times the memory to parse."""
-    date: str = Field("", max_length=100)
+    date: _Name = None
     """Of a file's fields, only this bears on an answer: it tells two versions apart."""
 
     def source(self) -> Source:
         plain = super().source()
         blocks = _Blocks(self.blocks, len(plain.text)) if self.blocks else ()
-        pages, fields = tuple(sorted(self.pages)), {"date": self.date}
+        pages, fields = tuple(sorted(self.pages)), {"date": self.date or ""}
         return replace(plain, blocks=blocks, pages=pages, name=self.name, fields=fields)
 
 

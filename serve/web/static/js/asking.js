@@ -53,7 +53,7 @@ function send(question, position, onAnswered = () => {}) {
     const scope = currentScope();
     if (!question.trim()) throw new Problem("needQuestion");
     if (scope.documents?.length === 0) throw new Problem("needDocuments");
-    const history = conversation.historyBefore(position);
+    const history = conversation.historyBefore(position, scope.origin);
     const { documents } = scope;
     const body = { question, history, documents, top_k: TOP_K, ...chosenSettings() };
     const turn = { question, scope, reply: await ask(body, signal) };

@@ -19,8 +19,10 @@ export const shown = () => turns[current];
 
 const answerOf = ({ reply }) => (reply.abstains ? null : reply.answers[0].display_text);
 
-export function historyBefore(end) {
-  return turns.slice(Math.max(0, end - SENT_TURNS), end).map((turn) => {
+/** What was asked of the examples, say, is no context for a question to the index. */
+export function historyBefore(end, origin) {
+  const earlier = turns.slice(0, end).filter((turn) => turn.scope.origin === origin);
+  return earlier.slice(-SENT_TURNS).map((turn) => {
     const answer = answerOf(turn);
     return { question: turn.question, answer: answer && slicer(answer)(0, SENT_CHARACTERS) };
   });

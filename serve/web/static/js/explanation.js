@@ -28,7 +28,7 @@ function reasons({ answers, considered, abstains, looked_up: lookedUp }, positio
   const own = considered[passage].score;
   const rival = Math.max(0, ...considered.filter((_, rank) => rank !== passage).map((one) => one.score));
   const values = { share: percent(own), rival: percent(rival), count: considered.length };
-  let standing = own >= rival ? "highest" : position ? "lower" : "later";
+  let standing = own >= rival ? "highest" : position ? "lower" : "other";
   if (considered.length === 1) standing = "only";
   return element(
     "p",

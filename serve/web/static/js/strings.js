@@ -211,9 +211,9 @@ export const STRINGS = {
     zh: "这一段得分 {share}，低于最高的 {rival}。",
     en: "Its passage scored {share}, below the best one's {rival}.",
   },
-  why_later: {
-    zh: "另一段内容相近且得分更高（{rival}），但这一份的日期更晚。",
-    en: "A nearly identical passage scored more ({rival}), but this one is of a later date.",
+  why_other: {
+    zh: "另一段得分更高（{rival}），这一段（{share}）因其他原因胜出，例如日期更晚。",
+    en: "Another passage scored more, {rival} against {share}. This one won on other grounds, such as a later date.",
   },
   method_span: { zh: "答案是其中的一个片段。", en: "The answer is a span of it." },
   method_sentences: {
@@ -313,8 +313,8 @@ export const STRINGS = {
     en: "The file is encrypted. Save a copy without a password.",
   },
   scannedFile: {
-    zh: "文件里只有图片，没有可读的文字。请先做文字识别（OCR）。",
-    en: "The file has no text that can be read. Run it through OCR first.",
+    zh: "文件里没有可读的文字。请先做文字识别，或用 dureader index --ocr 建立索引。",
+    en: "The file has no text that can be read. Run it through OCR first, or index it with dureader index --ocr.",
   },
   emptyFile: { zh: "文件里没有内容。", en: "The file holds nothing to read." },
   wrongEncoding: {

@@ -63,4 +63,5 @@ def test_after_an_example_it_is_clear_what_is_searched(visit, collection):
     page.get_by_role("button", name="回到服务器索引").click()
     expect(page.locator("#scope b")).to_contain_text("服务器索引")
     expect(page.locator("#stale")).to_be_visible()
-    assert "documents" not in ask(page)[0]
+    request, _ = ask(page)
+    assert ("documents" in request, request["history"]) == (False, [])

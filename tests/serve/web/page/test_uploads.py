@@ -77,6 +77,13 @@ def test_structure_survives_the_round_trip(name, tmp_path):
         assert (back.text, back.pages, back.name) == (wanted.text, wanted.pages, wanted.name)
 
 
+def test_whatever_is_extracted_can_be_asked(post, plain_site):
+    record = {"text": "保修两年。", "title": "长" * 2000, "id": True, "date": "\ud800"}
+    sent = post("extract", file=("a.jsonl", lines(record))).json["documents"]
+    assert plain_site.call("/page/ask", {"question": "保修多久", "documents": sent}).status == 200
+    assert post("extract", file=("a.json", b"[]")).json == {"error": "a.json: it holds no text"}
+
+
 def test_the_later_version_answers_by_its_front_matter(post, plain_site):
     versions = [
         f"---\ndate: {year}-01-01\n---\n# 休假办法\n\n员工每年的带薪年假为{days}天。\n"
