@@ -99,8 +99,8 @@ def test_totals_follow_the_source_and_the_scorer_as_evaluate_gives_them(visit, t
     expect(page.locator("#totals")).to_contain_text("是非判断正确1/2")
     expect(page.locator("#rows li").last.locator("h4")).to_have_text(["预测答案是", "参考答案是"])
     page.select_option("#row-source", "search")
-    expect(page.locator("#totals")).to_contain_text("F175.0EM50.0")
-    expect(page.locator("#rows li").first).to_contain_text("F1 50.0 · EM 0")
+    expect(page.locator("#totals")).to_contain_text("F178.6EM50.0")
+    expect(page.locator("#rows li").first).to_contain_text("F1 57.1 · EM 0")  # 2 of 4 and 3 tokens
 
     paths[0].write_bytes(lines({"question_id": 1, "answers": ["上海"]}))
     os.utime(paths[0], (1, 1))
