@@ -1,8 +1,5 @@
 """The user's own documents in Chromium: none is lost, and no answer outlives them unmarked."""
 
-import io
-
-import pypdfium2
 from playwright.sync_api import expect
 
 from serve.web import limits
@@ -82,12 +79,10 @@ def test_a_dropped_record_is_answered_with_its_files_name(visit):
 
 
 def test_a_bad_file_is_named_with_its_cause_in_the_pages_language(visit, tmp_path):
-    blank, document = io.BytesIO(), pypdfium2.PdfDocument.new()
-    document.new_page(100, 100)
-    document.save(blank)
     causes = {
         "is encrypted.pdf": ("no", "文件已损坏"),
-        "a.pdf": (blank.getvalue(), "文字识别"),
+        "a.pdf": (pdf(""), "没有内容"),
+        "a.png": ("picture", "文字识别"),
         "a.docx": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "旧版格式"),
         "a.xlsx": ("no", "文件已损坏"),
         "a.exe": ("no", "不支持这种文件类型"),
