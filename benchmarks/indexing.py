@@ -7,7 +7,6 @@ import shutil
 import statistics
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import bm25s
@@ -101,7 +100,8 @@ def search(out: str, questions: list[str]) -> list[float]:
     """Ours starts from the question's text and returns passages. bm25s is given ids of terms."""
     before, loaded = psutil.Process().memory_info().rss, []
     loading = seconds(lambda: loaded.append(Index.load(out)))
-    loaded[0].search(questions[0])
+    for question in questions:
+        loaded[0].search(question)
     memory = (psutil.Process().memory_info().rss - before) / 1e6
 
     # It would take minutes to count the same postings, so it is handed their matrix.
@@ -118,19 +118,23 @@ def search(out: str, questions: list[str]) -> list[float]:
         "num_docs": len(postings.lengths),
     }
 
-    def bare_search(*keys: np.ndarray) -> float:
+    def ids(*keys: np.ndarray) -> list[int]:
         wanted = np.unique(np.concatenate(keys))
-        ids = postings.terms.searchsorted(wanted[postings.spans(wanted)[1] > 0]).tolist()
-        bare.unique_token_ids_set = set(ids)
-        return seconds(lambda: bare.retrieve([ids], k=5, show_progress=False))
+        return postings.terms.searchsorted(wanted[postings.spans(wanted)[1] > 0]).tolist()
 
-    times = np.zeros(3)
-    for question in questions:  # In turns, so that all meet the same machine.
-        tokens = Tokens(topic(question))
+    literal, every = [], []
+    for tokens in (Tokens(topic(question)) for question in questions):
         own = [tokens.grams(1).keys, tokens.grams(2).keys, tokens.codes().keys]
-        near = ranker.neighbours(tokens)[1]
-        ours = seconds(partial(loaded[0].search, question, 5))
-        times += ours, bare_search(*own), bare_search(*own, near)
+        literal.append(ids(*own))
+        every.append(ids(*own, ranker.neighbours(tokens)[1]))
+    bare.unique_token_ids_set = {number for row in every for number in row}
+    passes = (
+        lambda: [loaded[0].search(question, 5) for question in questions],
+        lambda: [bare.retrieve([row], k=5, show_progress=False) for row in literal],
+        lambda: [bare.retrieve([row], k=5, show_progress=False) for row in every],
+    )
+    # In turns, so that all meet the same machine, and none finds another's postings in the cache.
+    times = np.median([[seconds(one) for one in passes] for _ in range(5)], axis=0)
     return [loading, memory, *(times / len(questions))]
 
 

@@ -6,6 +6,7 @@ as DrQA does (Chen et al. 2017), by log(1 + count) times IDF on both sides, and 
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -27,8 +28,10 @@ _CODE_WEIGHT = 3.0
 _APART = re.compile(r"(?<=[a-z]) (?=\d{3})")  # As in KD 310.
 _SAMPLED = 16
 _NAMED_ARTICLES, _NAMED_PAIR = 100, 10
-_NEIGHBOUR_POSTINGS = 30_000
-"""At most so many are visited, or one for every four passages, those that score most first."""
+_NEIGHBOUR_POSTINGS = 12_000
+"""At most so many are visited, or one for every eight passages, those that score most first."""
+_SPREAD_POSTINGS = 5_000
+"""A term with so many, and in a quarter of all passages, is quicker to add as a whole row."""
 
 
 def check_retriever(retriever: str) -> None:
@@ -50,6 +53,7 @@ class Ranker:
             table = np.log1p(counts).repeat(len(lengths))
         self.by_shape = table.ravel()
         """A posting's weight before IDF."""
+        self._rows: dict[int, np.ndarray] = {}
 
     def scores(self, query: Query, allowed: np.ndarray | None = None) -> np.ndarray:
         """Zero for a passage that does not match, or is not `allowed`."""
@@ -87,23 +91,38 @@ class Ranker:
         scores = np.zeros(len(postings.lengths), np.float32)
         held = (column[counts > 0].tolist() for column in (starts, starts + counts, weights))
         for start, stop, weight in zip(*held, strict=True):
-            values = self.by_shape.take(postings.shapes[start:stop])
-            values *= weight
-            np.add.at(scores, postings.passages[start:stop], values)
+            if stop - start > max(_SPREAD_POSTINGS, len(scores) // 4):
+                scores += self._row(start, stop) * weight
+            else:
+                values = self.by_shape.take(postings.shapes[start:stop])
+                values *= weight
+                np.add.at(scores, postings.passages[start:stop], values)
         return scores
+
+    def _row(self, start: int, stop: int) -> np.ndarray:
+        """A term's postings, spread over all passages."""
+        if start not in self._rows:
+            postings = self._postings
+            row = np.zeros(len(postings.lengths), np.float32)
+            row[postings.passages[start:stop]] = self.by_shape[postings.shapes[start:stop]]
+            self._rows[start] = row
+        return self._rows[start]
 
     def _terms(self, tokens: Tokens, codes: set[str]) -> tuple[np.ndarray, np.ndarray]:
         keys, weights = [], []
         for size in (1, 2):
-            found, times = np.unique(tokens.grams(size).keys, return_counts=True)
-            keys.append(found)
-            bm25 = self._retriever == "bm25"
-            weights.append(lexicon().weights_of(found, size) if bm25 else np.log1p(times))
-        # What only may be a model number counts once: "ubuntu 20", or a version.
-        certain = spelt_keys([code for code in codes if "." not in code])
-        for found, weight in ((tokens.codes().keys, 1.0), (certain, _CODE_WEIGHT - 1)):
-            keys.append(np.unique(found))
-            weights.append(np.full(len(keys[-1]), weight))
+            times = Counter(tokens.grams(size).keys.tolist())
+            keys.append(np.array(list(times), np.uint64))
+            if self._retriever == "bm25":
+                weights.append(lexicon().weights_of(keys[-1], size))
+            else:
+                weights.append(np.log1p(list(times.values())))
+        if possible := tokens.codes().keys.tolist():
+            # What only may be a model number counts once: "ubuntu 20", or a version.
+            certain = spelt_keys([code for code in sorted(codes) if "." not in code]).tolist()
+            found = dict.fromkeys(possible, 1.0) | dict.fromkeys(certain, _CODE_WEIGHT)
+            keys.append(np.array(list(found), np.uint64))
+            weights.append(np.array(list(found.values())))
         return np.concatenate(keys), np.concatenate(weights)
 
     def neighbours(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -113,7 +132,7 @@ class Ranker:
         # A neighbour never counts as rarer than the word that it stands for.
         weights = strengths * self.idf(np.maximum(counts, self._postings.spans(words)[1]))
         order = np.argsort(-weights, kind="stable")
-        budget = max(_NEIGHBOUR_POSTINGS, len(self._postings.lengths) // 4)
+        budget = max(_NEIGHBOUR_POSTINGS, len(self._postings.lengths) // 8)
         chosen = np.sort(order[(counts[order].cumsum() <= budget) & (counts[order] > 0)])
         return words[chosen], keys[chosen], weights[chosen].astype(np.float32)
 
@@ -126,12 +145,9 @@ class Ranker:
         values = self.by_shape.take(postings.shapes.take(rows))
         values *= weights.repeat(counts)
         ends = counts.cumsum()[np.flatnonzero(np.diff(words, append=np.uint64(0)))].tolist()
-        strongest = np.zeros_like(scores)
         for start, stop in pairwise([0, *ends]):
             holders = passages[start:stop]
-            np.maximum.at(strongest, holders, values[start:stop])
-            scores[holders] += strongest[holders]  # Once for each, however often it is named.
-            strongest[holders] = 0
+            np.maximum.at(scores, holders, scores.take(holders) + values[start:stop])
 
 
 def _naming(question: str, passage: Passage) -> int:

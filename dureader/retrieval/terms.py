@@ -43,15 +43,20 @@ class Tokens:
         self._ends = np.flatnonzero(inside & (alone | np.append(changes, True))) + 1
         self._classes = classes[self._starts]
         self._hashes = _hashes(self._points[inside], self._ends - self._starts)
+        # For runs of one token, of two and so on: their hashes and their first tokens.
+        self._runs = [(self._hashes, np.arange(len(self._hashes)))]
 
     def grams(self, size: int) -> Terms:
         """Each run of `size` neighbouring tokens."""
-        count = max(len(self._hashes) - size + 1, 0)
-        hashes, whole = self._hashes[:count], np.ones(count, bool)
-        for n in range(1, size):
-            hashes = hashes * _NEXT + self._hashes[n : n + count]
-            whole &= self._touching[n - 1 : n - 1 + count]
-        return Terms(_keys(hashes[whole]), self._starts[:count][whole])
+        while len(self._runs) < size:
+            hashes, firsts = self._runs[-1]
+            longer = self._touching[firsts + (len(self._runs) - 1)]
+            firsts = firsts[longer]
+            self._runs.append(
+                (hashes[longer] * _NEXT + self._hashes[firsts + len(self._runs)], firsts)
+            )
+        hashes, firsts = self._runs[size - 1]
+        return Terms(_keys(hashes), self._starts[firsts])
 
     def codes(self) -> Terms:
         """Words of letters and digits, keyed as `find_codes` spells them. KD 310 counts too."""
@@ -73,10 +78,13 @@ class Tokens:
 
     @cached_property
     def _touching(self) -> np.ndarray:
-        """A space parts two Chinese characters, but not 第 from 10, nor KD from 310."""
+        """Whether each token has a neighbour after it.
+
+        A space parts two Chinese characters, but not 第 from 10, nor KD from 310.
+        """
         gaps, chinese = self._gaps, self._classes == _CHARACTER
         spaced = _joiner(gaps) | (gaps == _SPACE)
-        return (gaps == 0) | (spaced & ~(chinese[:-1] & chinese[1:]))
+        return np.append((gaps == 0) | (spaced & ~(chinese[:-1] & chinese[1:])), False)
 
     @cached_property
     def _gaps(self) -> np.ndarray:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from dureader.documents import Document
 from dureader.query.parse import parse_query
-from dureader.retrieval import Index, postings
+from dureader.retrieval import Index, postings, ranking
 from dureader.retrieval.lexicon import lexicon
 from dureader.retrieval.passages import Passage
 from dureader.retrieval.postings import Postings
@@ -34,7 +34,9 @@ def find(question, *documents, count=20):
     return Index.of(documents).find(parse_query(question), count)
 
 
-def test_literal_scores_are_those_of_bm25s():
+@pytest.mark.parametrize("spread_from", [0, 5000])
+def test_literal_scores_are_those_of_bm25s(spread_from, monkeypatch):
+    monkeypatch.setattr(ranking, "_SPREAD_POSTINGS", spread_from)
     bare = bm25s.BM25(k1=K1, b=B)
     bare.index(list(map(list, TEXTS)), show_progress=False)
     keys = Tokens("保修期除垢年").grams(1).keys
