@@ -8,6 +8,14 @@ _GITHUB = "https://raw.githubusercontent.com"
 _DEMO = f"{_GITHUB}/baidu/DuReader/c625076b06da8f56d59f19c41c73bd580a98a347/DuReader-2.0/data/demo"
 _CMRC = f"{_GITHUB}/ymcui/cmrc2018/c0eb1b6ba219847457e6af3180da722bbeb656af/squad-style-data"
 _DRCD = f"{_GITHUB}/DRCKnowledgeTeam/DRCD/b944790de5af02c5fbb7cd9cb1473d27d169eebf"
+_STARD = f"{_GITHUB}/oneal2000/STARD/bae10e1f358685446c3af4b15e7b94724f83bc9e/data"
+_IMTQA = f"{_GITHUB}/SpursGoZmy/IM-TQA/de356ea6777cb527d2a44444bf7b8cf77262a7ce/data"
+_IMTQA_FILES = {
+    "dev_questions.json": "45132076d34ec48eb53f046b3643618de0572f57",
+    "dev_tables.json": "2358e0d5a23ce75998f8379ba643807899f42811",
+    "train_questions.json": "0146ae3dca2ea9a56b8d91e49953017353b208b9",
+    "train_tables.json": "c2e5cf77566031493f6c74085338ae563c9503d9",
+}
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,17 @@ _ALL = (
                 f"{_DRCD}/DRCD_dev.json", "dev.json", "daa42e47130e8d5b907b87e75cecc8fb807fd4f5"
             ),
         ),
+    ),
+    DataSet(
+        "stard",
+        "STARD is by THUIR (2024), under the MIT licence; see github.com/oneal2000/STARD.",
+        (Remote(f"{_STARD}/queries.json", "queries.json", "4eb74f2bafdda56e1fd7ac9333047fd4ca81e50e"),),
+    ),
+    DataSet(
+        "imtqa",
+        "IM-TQA is by Zheng et al. (2023), under the Computational Use of Data Agreement 1.0; "
+        "see github.com/SpursGoZmy/IM-TQA.",
+        tuple(Remote(f"{_IMTQA}/{name}", name, blob) for name, blob in _IMTQA_FILES.items()),
     ),
 )
 DATA_SETS = {data_set.name: data_set for data_set in _ALL}

@@ -251,6 +251,8 @@ def test_the_command_shows_the_terms_and_prints_the_folder(site, tmp_path, monke
         ("dureader-demo", ["trainset/search.train", "devset/search.dev", "testset/search.test"]),
         ("cmrc2018", ["dev", "trial"]),
         ("drcd", ["dev"]),
+        ("stard", ["queries"]),
+        ("imtqa", ["dev_questions", "dev_tables", "train_questions", "train_tables"]),
     ],
 )
 def test_checksums_and_names_are_those_of_the_published_files(shared, name, files):
