@@ -19,7 +19,7 @@ _QUICK = {
     "builtin": ["model"],
 }
 _SLOW = {"growth": [], "switches": [], "ranker": [], "server": ["model"], "retrieval": ["model"]}
-_SLOW |= {"quality": ["model"], "indexing": []}
+_SLOW |= {"quality": ["model"], "indexing": [], "encoder": ["model"]}
 _ALL = _QUICK | _SLOW
 
 

@@ -9,13 +9,12 @@ import numpy as np
 import paddle
 from paddle import Tensor, nn
 from paddle.static import InputSpec
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
 
 from dureader.errors import InputError
 from dureader.extractors.saved import PADDLE_GRAPH, WEIGHTS, ModelInfo
 from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 from dureader.storage import write_arrays
+from model.encoder.weights import read_weights
 from model.networks import build_network, describe_network
 from model.networks.base import Network, Text
 
@@ -36,11 +35,10 @@ def save_weights(network: nn.Layer, folder: Path) -> None:
 
 def load_network(folder: Path) -> Network:
     network = build_network(ModelInfo.load(folder).network)
+    weights = read_weights(folder)
     try:
-        set_weights(network, load_file(folder / WEIGHTS))
-    except FileNotFoundError as error:
-        raise InputError(f"{folder / WEIGHTS} is missing") from error
-    except (SafetensorError, KeyError, ValueError) as error:
+        set_weights(network, weights)
+    except (KeyError, ValueError) as error:
         raise InputError(f"{folder / WEIGHTS} is damaged: {error}") from error
     network.eval()
     return network

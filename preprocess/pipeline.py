@@ -5,7 +5,7 @@ import hashlib
 import json
 import shutil
 from collections import Counter, deque
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
@@ -37,7 +37,7 @@ def prepare(config: Config, out: Path, vocabulary: Vocabulary | None = None) -> 
 
     `vocabulary` is that of a model being fine-tuned; otherwise the training data makes one.
     """
-    pieces: Container[str] = ()
+    pieces: Iterable[str] = ()
     if config.reading.segmenter == "wordpiece":
         pieces = vocabulary = vocabulary or _pretrained_vocabulary(config)
     splits = {"train": config.data.train, "dev": config.data.dev}
@@ -106,7 +106,7 @@ def _key(config: Config, splits: dict[str, list[Path]], vocabulary: Vocabulary |
 
 
 def _shard(
-    files: Sequence[Path], config: Config, folder: Path, pieces: Container[str]
+    files: Sequence[Path], config: Config, folder: Path, pieces: Iterable[str]
 ) -> list[Path]:
     """Write the shards that are missing, on all cores, with few records in memory at a time."""
     entries = chain.from_iterable(map(read_entries, files))

@@ -5,7 +5,7 @@ The vocabulary is not known yet, so a shard numbers its words by a list of its o
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -49,7 +49,7 @@ class Shard:
 
 
 def write_shard(
-    entries: Sequence[Entry], config: Config, file: Path, pieces: Container[str] = ()
+    entries: Sequence[Entry], config: Config, file: Path, pieces: Iterable[str] = ()
 ) -> None:
     types: dict[str, int] = defaultdict(count().__next__)
     tally: dict[str, float] = Counter()  # type: ignore[assignment]

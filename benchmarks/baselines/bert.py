@@ -94,6 +94,7 @@ class BertReader:
     def __init__(self) -> None:
         self._graph = onnx_graph(folder() / "model.onnx")
         pieces = (folder() / "vocab.txt").read_text(encoding="utf-8").split("\n")
+        self._pieces = tuple(pieces)
         self._ids = {piece: number for number, piece in enumerate(pieces)}
         self.tokens = 0
 
@@ -116,6 +117,6 @@ class BertReader:
         return best[1]
 
     def _encode(self, text: str) -> tuple[list[str], list[int]]:
-        cut = [pair for pair in cut_pieces(text.lower(), self._ids) if not pair[0].isspace()]
+        cut = [pair for pair in cut_pieces(text.lower(), self._pieces) if not pair[0].isspace()]
         ids = [self._ids.get(tag + piece, self._ids["[UNK]"]) for piece, tag in cut]
         return [piece for piece, _ in cut], ids

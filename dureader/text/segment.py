@@ -1,7 +1,7 @@
 """Cuts text into words and sentences that know where they came from."""
 
 import logging
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
@@ -51,7 +51,7 @@ class Words:
         return int(self.starts[token_start]), int(self.ends[token_end - 1])
 
 
-def segment(original: str, segmenter: Segmenter = "rjieba", pieces: Container[str] = ()) -> Words:
+def segment(original: str, segmenter: Segmenter = "rjieba", pieces: Iterable[str] = ()) -> Words:
     """`pieces` is the vocabulary, which only `wordpiece` cuts by."""
     cleaned = clean(original)
     words, tags, firsts, lasts, opens_paragraph = [], [], [], [], []

@@ -73,7 +73,8 @@ def fetch_repository(source: Repository, target: Path, take: Callable[[Path, Pat
 
 def join_dialogues(samples: Path, folder: Path) -> None:
     documents = (
-        {"file": file.name, **read_json(file)} for file in sorted(samples.glob("*/documents/*.json"))
+        {"file": file.name, **read_json(file)}
+        for file in sorted(samples.glob("*/documents/*.json"))
     )
     dialogs = (
         {"domain": file.parent.parent.name, "id": file.stem, "turns": read_json(file)}

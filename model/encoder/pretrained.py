@@ -7,11 +7,15 @@ import unicodedata
 import numpy as np
 import rjieba
 from tokenizers import Tokenizer
+from tokenizers.processors import BertProcessing
 
+from dureader.errors import InputError
 from dureader.extractors.encoder.tokens import SEGMENTS, TOKENIZER, Role
+from dureader.storage import read_json
 from dureader.text.clean import fold
-from model.networks.bert_weights import Checkpoint
-from preprocess.vectors.characters import pretrained_file
+from dureader.text.wordpiece import piece_tokenizer
+from model.networks.bert_weights import Checkpoint, read_architecture
+from preprocess.vectors.characters import pretrained_file, word_pieces
 
 _LATIN_PIECES, _OTHER_CHARACTERS = 12_000, 1_200
 _HAN = re.compile(r"[\u3400-\u9fff]+")
@@ -20,10 +24,15 @@ _JOINED = re.compile(r"[的是在了于为].+|.+[的是在起]")
 
 def read_tokenizer(model: str) -> tuple[Tokenizer, list[int]]:
     """The tokenizer for folded Chinese, and the checkpoint's id of each of its tokens."""
-    described = json.loads(pretrained_file(model, TOKENIZER).read_text(encoding="utf-8"))
+    if read_architecture(model).model_type == "bert":
+        tokenizer = piece_tokenizer(listed := word_pieces(model))
+        if not {"[UNK]", "[CLS]", "[SEP]"} <= set(listed):
+            raise InputError(f"{model}: vocab.txt must have [UNK], [CLS] and [SEP]")
+        markers = ((name, listed.index(name)) for name in ("[SEP]", "[CLS]"))
+        tokenizer.post_processor = BertProcessing(*markers)
+        return tokenizer, list(range(len(listed)))
+    described = read_json(pretrained_file(model, TOKENIZER))
     pieces = described["model"]["vocab"]
-    if described["model"].get("type") != "Unigram":
-        return Tokenizer.from_str(json.dumps(described)), list(range(len(pieces)))
     # Special tokens at the head of the list keep their ids. The mask, at its end, is not needed.
     special = [one for i, one in enumerate(described["added_tokens"]) if one["id"] == i]
     kept = [*range(len(special)), *_useful(pieces, len(special))]

@@ -29,8 +29,10 @@ def read_weights(folder: Path) -> Weights:
     """As floats, however they are stored."""
     try:
         stored = load_file(folder / WEIGHTS)
-    except (SafetensorError, OSError) as error:
-        raise InputError(f"{folder / WEIGHTS} is missing or damaged: {error}") from error
+    except FileNotFoundError as error:
+        raise InputError(f"{folder / WEIGHTS} is missing") from error
+    except SafetensorError as error:
+        raise InputError(f"{folder / WEIGHTS} is damaged: {error}") from error
     return {
         name: value * stored[name + SCALE] if name + SCALE in stored else value
         for name, value in stored.items()

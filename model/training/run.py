@@ -108,7 +108,8 @@ def _open_task(config: Config, out: Path, processes: int) -> Task:
 
 def _quieten() -> None:
     """Paddle lowers the level, and gensim and Hugging Face's client then chatter."""
-    logging.getLogger().setLevel(logging.WARNING)
+    for name in (None, "bm25s"):
+        logging.getLogger(name).setLevel(logging.WARNING)
 
 
 def _wants_gpu(config: Config) -> bool:

@@ -98,7 +98,11 @@ _ALL = (
     DataSet(
         "stard",
         "STARD is by THUIR (2024), under the MIT licence; see github.com/oneal2000/STARD.",
-        (Remote(f"{_STARD}/queries.json", "queries.json", "4eb74f2bafdda56e1fd7ac9333047fd4ca81e50e"),),
+        (
+            Remote(
+                f"{_STARD}/queries.json", "queries.json", "4eb74f2bafdda56e1fd7ac9333047fd4ca81e50e"
+            ),
+        ),
     ),
     DataSet(
         "imtqa",

@@ -19,7 +19,7 @@ def pretrained_file(model: str, name: str) -> Path:
 
     try:
         return Path(hf_hub_download(model, name))
-    except (OSError, ValueError) as error:
+    except Exception as error:  # A dropped download raises whatever its transport does.
         raise InputError(
             f"{model} is not a folder, and fetching its {name} failed: {error}"
         ) from error

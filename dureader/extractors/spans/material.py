@@ -1,7 +1,7 @@
 """A question and its documents, segmented, with each sentence's relevance to the question."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -46,7 +46,7 @@ def analyse(
     question: str,
     documents: Sequence[Document],
     settings: ReadingSettings,
-    pieces: Container[str] = (),
+    pieces: Iterable[str] = (),
 ) -> Material:
     asked = segment(question, settings.segmenter, pieces)
     kept = _ends(len(asked), settings.max_question_words)

@@ -1,6 +1,6 @@
 """Maps words and characters to ids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,9 @@ class Vocabulary:
 
     def __contains__(self, word: object) -> bool:
         return word in self._word_ids
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
 
     def word_ids(self, words: Sequence[str]) -> np.ndarray:
         return np.array([self._word_ids.get(word, UNKNOWN) for word in words], dtype=np.int32)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from dureader.text.clean import fold
 from dureader.text.segment import segment
 
-PIECES = {"a", "ab", "##b", "##c", "##cc", "中"}
+PIECES = ("a", "ab", "##b", "##c", "##cc", "中")
 
 
 def spelt(text):

@@ -121,6 +121,25 @@ def test_a_model_that_is_no_bert_is_refused(tiny_bert, tmp_path, change, message
         BertEncoder(settings, sizes).load(str(source))
 
 
+@pytest.mark.parametrize("preset", ["bert", "encoder"])
+def test_a_model_with_only_a_pickle_is_refused_before_any_work(tiny_bert, facts, tmp_path, preset):
+    source = shutil.copytree(tiny_bert, tmp_path / "bert")
+    (source / "model.safetensors").rename(source / "pytorch_model.bin")
+    config = resolve_config(preset, None, [f"data.train={facts}", f"model.pretrained={source}"])
+    with pytest.raises(InputError, match="save_pretrained"):
+        train(config, tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_dropped_download_is_one_message(monkeypatch):
+    def dropped(*arguments):
+        raise RuntimeError("connection closed")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", dropped)
+    with pytest.raises(InputError, match=r"fetching its config\.json failed: connection closed"):
+        pretrained_file("some/model", "config.json")
+
+
 def test_a_vocabulary_saved_on_windows_reads_the_same(tiny_bert, tmp_path):
     pieces = word_pieces(str(tiny_bert))
     (tmp_path / "vocab.txt").write_bytes(" \r\n".join([*pieces, "", ""]).encode("utf-8-sig"))

@@ -48,6 +48,10 @@ CASES = {
     ],
     "bert": [*SPAN, *BERT],
     "bert_hierarchical": [*SPAN, *BERT, *HIERARCHY, "model.layers=1"],
+    "encoder": [
+        *("data.train={facts}", "model.pretrained={tiny_bert}", "train.learning_rate=0.01"),
+        *("model.frozen_layers=0", "model.distil=0"),
+    ],
     "deep_lstm": CLOZE,
     "attentive": CLOZE,
     "impatient": CLOZE,

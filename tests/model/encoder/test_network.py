@@ -1,0 +1,167 @@
+import numpy as np
+import pytest
+
+from dureader.errors import InputError
+from dureader.extractors.encoder.graphs import load_graph
+from dureader.extractors.encoder.tokens import TOKENIZER
+from dureader.extractors.saved import WEIGHTS
+from model.encoder.batches import collate, encode
+from model.encoder.lessons import NO_SPAN, Lesson, Shown, read_lessons, write_lessons
+from model.encoder.loss import lesson_loss, relevance
+from model.encoder.pretrained import read_tokenizer
+from model.encoder.saving import load_encoder, new_encoder, save_encoder
+from model.export.convert import export
+from model.networks import network_settings
+from model.networks.bert_weights import fill
+from model.saving import weights_of
+from preprocess.config import load_config
+from preprocess.vectors.characters import pretrained_file
+
+
+def wrong(text):
+    return Shown("", ((text, 0),), False, 0.35, NO_SPAN, ())
+
+
+OPENS = Shown(
+    "图书馆", (("图书馆早上八点开门。周一休息。", 4),), True, 1, (7, 11), ((4, 14),), "None"
+)
+PRICE = Shown("", (("门票：", None), ("五十元", 0)), True, 0.5, None, None, "No")
+LESSONS = [
+    Lesson(
+        "图书馆几点开门", [OPENS, wrong("食堂在东边。"), wrong("明天下雨，请带好证件。")], "made"
+    ),
+    Lesson("门票免费", [wrong("儿童免费。"), PRICE]),
+    Lesson("谁写了这本书", [wrong("好。")]),
+]
+
+
+def make(source, *settings):
+    overrides = [f"model.pretrained={source}", "model.dropout=0", *settings]
+    network, tokens = new_encoder(network_settings(load_config("encoder", overrides)))
+    network.eval()
+    return network, tokens
+
+
+def shaken(weights):
+    generator = np.random.default_rng(0)
+    return {k: v + generator.normal(0, 0.1, v.shape).astype("f4") for k, v in weights.items()}
+
+
+def make_twin(network):
+    pytest.importorskip("torch")
+    from model.encoder.twin import Twin
+
+    return Twin(weights_of(network), 2, 1e-12, network.settings.frozen_layers, half=False)
+
+
+@pytest.fixture(scope="module")
+def pretrained():
+    name = load_config("encoder").model["pretrained"]
+    try:
+        pretrained_file(name, "model.safetensors")
+    except InputError:
+        pytest.skip(f"needs to download {name}")
+    return name, *make(name)
+
+
+def test_the_untuned_encoder_matches_transformers(pretrained):
+    transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
+    name, network, tokens = pretrained
+    row = ("手机 > 电池", [("官方称可以播放29.5小时的视频😀。\nUse a charger", 0)])
+    [window] = tokens.lay_out(tokens.short("iPhone的電池能用多久？"), row).windows
+    _, logits, states = network.run(window.ids[None], window.segments[None])
+    theirs = transformers.AutoModelForSequenceClassification.from_pretrained(name).eval()
+    with torch.no_grad():
+        ids = np.array(read_tokenizer(name)[1])[window.ids]
+        found = theirs(torch.tensor(ids[None]), output_hidden_states=True)
+    assert ids[0] == 0 and list(ids).count(2) == 3
+    assert np.abs(states - found.hidden_states[-1].numpy()).max() < 1e-4
+    assert abs(logits[0, 0] - found.logits.item()) < 1e-4
+
+
+def test_no_piece_joins_an_answer_to_its_neighbour(pretrained):
+    tokens = pretrained[2]
+    words = tokens.cut("《山海》。作者是中国人，1937年的（4%），").words
+    assert set(words) >= {"》", "年", "%", ")"}
+    assert not [word for word in words if word.startswith("是") and word != "是"]
+    assert tokens.cut("用docker装").ids.tolist() == tokens.cut("用 Docker 装").ids.tolist()
+
+
+@pytest.mark.parametrize(("frozen", "parts"), [(0, 2), (1, None)])
+def test_the_twin_has_the_same_loss_and_gradients(tiny_bert, frozen, parts):
+    network, tokens = make(tiny_bert, f"model.frozen_layers={frozen}", "model.distil=3")
+    batch = collate([encode(tokens, lesson) for lesson in LESSONS], parts)
+    twin, teacher = make_twin(network), relevance(network, batch)
+    moved = shaken(twin.arrays(twin.tuned))
+    fill(network, moved, "the test")
+    for name, tensor in make_twin(network).tuned.items():
+        twin.tuned[name].data.copy_(tensor.data)
+    ours, theirs = lesson_loss(network, batch, teacher), twin.loss(batch, 3)
+    assert float(ours) == pytest.approx(theirs.item(), rel=1e-5)
+    assert float(ours) > float(lesson_loss(network, batch, None)) + 1e-3
+    ours.backward(), theirs.backward()
+    expected = {k: p.grad.numpy() for k, p in network.named_parameters() if p.trainable}
+    found = twin.arrays({name: tensor.grad for name, tensor in twin.tuned.items()})
+    assert found.keys() == expected.keys()
+    for name in found:
+        np.testing.assert_allclose(found[name], expected[name], atol=1e-4, err_msg=name)
+
+
+def test_the_twin_resumes_to_the_same_weights(tiny_bert, tmp_path, monkeypatch):
+    network, tokens = make(tiny_bert, "model.frozen_layers=1")
+    whole, stopped, resumed = (make_twin(network) for _ in range(3))
+    from model.encoder import twin_training
+
+    monkeypatch.setattr(twin_training, "_SAVE_EVERY", 2)
+    twin_training.fit_twin(whole, tokens, LESSONS * 2, 1, 0.1, 1, tmp_path / "whole")
+    with pytest.raises(AttributeError):
+        twin_training.fit_twin(stopped, tokens, LESSONS + [None] * 3, 1, 0.1, 1, tmp_path / "cut")
+    twin_training.fit_twin(resumed, tokens, LESSONS * 2, 1, 0.1, 1, tmp_path / "cut")
+    assert not np.array_equal(
+        weights_of(network)["output.weight"], whole.arrays(whole.tuned)["output.weight"]
+    )
+    np.testing.assert_equal(resumed.arrays(resumed.tuned), whole.arrays(whole.tuned))
+
+
+def test_labels_fall_on_their_tokens_and_survive_a_file(tiny_bert, tmp_path):
+    write_lessons(tmp_path / "file", LESSONS)
+    assert read_lessons(tmp_path / "file") == LESSONS
+    tokens = make(tiny_bert)[1]
+    row = encode(tokens, LESSONS[0])[0]
+    assert row.ids[row.span[0] : row.span[1] + 1].tolist() == tokens.cut("早上八点").ids.tolist()
+    assert row.ids[row.inside].tolist() == tokens.cut("图书馆早上八点开门。").ids.tolist()
+    far = Shown("", (("好" * 900 + "八点", 0),), True, 1, (900, 902))
+    [row] = encode(tokens, Lesson("几点", [far]))
+    assert row.ids[list(row.span)].tolist() == tokens.cut("八点").ids.tolist()
+
+
+@pytest.mark.parametrize("top", ["false", "true"])
+def test_both_graphs_read_one_file_of_weights(tiny_bert, tmp_path, top):
+    network, tokens = make(tiny_bert, f"model.fragment={top}", f"model.summary={top}")
+    fill(network, shaken(weights_of(network)), "the test")
+    save_encoder(network, tokens, "tiny", tmp_path)
+    out = tmp_path / "export"
+    assert set(export(tmp_path, out)) == {"fp32", "int8"}
+    assert (out / WEIGHTS).stat().st_size < (tmp_path / WEIGHTS).stat().st_size
+    generator = np.random.default_rng(0)
+    for length in (5, 8, 33):
+        row = generator.integers(8, size=(2, 1, length))
+        for folder, precision, error in [
+            (tmp_path, "fp32", 1e-4),
+            (out, "fp32", 1e-4),
+            (out, "int8", 0.2),
+        ]:
+            expected = load_encoder(folder)[0].run(*row)
+            for found, wanted in zip(load_graph(folder, precision)(*row), expected, strict=True):
+                np.testing.assert_allclose(found, wanted, atol=error)
+
+
+@pytest.mark.parametrize("name", [WEIGHTS, TOKENIZER, "model.int8.onnx", "probe.onnx"])
+def test_a_cut_off_file_is_one_message(tiny_bert, tmp_path, name):
+    from dureader import Reader
+
+    save_encoder(*make(tiny_bert), "tiny", tmp_path)
+    export(tmp_path, out := tmp_path / "export")
+    (out / name).write_bytes((out / name).read_bytes()[:100])
+    with pytest.raises(InputError, match="damaged"):
+        Reader.load(out)

@@ -1,0 +1,89 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from dureader import Reader
+from dureader.extractors.encoder.model import VERDICTS, Encoder
+from dureader.extractors.heads import Heads
+from dureader.extractors.saved import CONFIDENCE
+from model.encoder.labelling import Labeller
+from model.encoder.lessons import NO_SPAN
+from model.encoder.saving import load_encoder
+from model.export.convert import export
+from model.training.run import train
+from preprocess.options import resolve_config
+from serve.cli import main
+
+PRICES = "成人门票五十元，儿童免费。"
+# Model-written.
+OWN = [
+    {"question": "成人门票多少钱", "answers": ["五十元"]},
+    {"question": "儿童免费", "answers": [PRICES], "yesno_answers": ["Yes"]},
+    {"question": "成人免费", "answers": [PRICES], "yesno_answers": ["No"]},
+    {"question": "会议在哪里举行", "answers": []},
+]
+
+
+def write(file, records):
+    lines = (json.dumps({"documents": [PRICES], **record}) + "\n" for record in records)
+    file.write_text("".join(lines), encoding="utf-8")
+    return file
+
+
+def configure(file, *settings):
+    small = ["train.threads=1", "train.processes=1", "model.frozen_layers=0", "model.dropout=0"]
+    return resolve_config("encoder", None, [f"data.train={file}", *small, *settings])
+
+
+@pytest.fixture(scope="module")
+def exported(tiny_bert, facts, tmp_path_factory):
+    run = tmp_path_factory.mktemp("run")
+    settings = [f"model.pretrained={tiny_bert}", f"data.dev={facts}", "train.epochs=1"]
+    assert train(configure(facts, *settings), run)[0]["count"] == 6
+    export(run, run / "export")
+    Heads().save(run / "export")
+    return run / "export"
+
+
+def test_a_run_answers_and_reports(exported):
+    run = exported.parent
+    assert Reader.load(run).answer("门票多少钱", [PRICES]).answers
+    done = CliRunner().invoke(main, ["report", str(run), "--out", str(run / "report.html")])
+    assert done.exit_code == 0, done.output
+
+
+def test_fine_tuning_teaches_every_head_and_keeps_the_confidence(exported, tmp_path):
+    settings = [f"train.init={exported}", "model.fragment=true", "model.summary=true"]
+    settings += ["train.epochs=1", "train.batch_size=8", "train.learning_rate=0.02"]
+    train(configure(write(tmp_path / "own.json", OWN * 160), *settings), tmp_path / "run")
+    export(tmp_path / "run", out := tmp_path / "export")
+    assert (out / CONFIDENCE).read_bytes() == (exported / CONFIDENCE).read_bytes()
+    assert load_encoder(out)[0].summary is not None
+    encoder = Encoder.load(out, "int8")
+    span, yes, no, none = (encoder.read(one["question"], [("", [(PRICES, 0)])])[0] for one in OWN)
+    assert (
+        PRICES[span.offsets[span.start.argmax(), 0] : span.offsets[span.end.argmax(), 1]]
+        == "五十元"
+    )
+    assert [VERDICTS[one.verdict.argmax()] for one in (yes, no)] == ["Yes", "No"]
+    assert span.answerable > 0 > none.answerable
+
+
+def test_each_question_is_labelled_or_counted(tmp_path):
+    others = ["老人半价。", "门票是五十元。"]
+    records = [
+        {**OWN[0], "documents": [PRICES, *others]},
+        *OWN[1:],
+        {"question": "几点开门"},
+        {"question": "几点开门", "answers": ["早上八点"]},
+        {"question": "几点开门", "answers": [], "documents": [""]},
+    ]
+    labeller = Labeller(0.3)
+    span, yes, _, none = labeller.lessons([write(tmp_path / "own.json", records)])
+    assert (span.rows[0].span, span.rows[0].evidence) == ((4, 7), ((0, len(PRICES)),))
+    assert [row.pieces[0][0] for row in span.rows[1:]] == ["老人半价。"]
+    assert (yes.rows[0].verdict, yes.rows[0].span) == ("Yes", NO_SPAN)
+    assert [row.right for row in none.rows] == [False]
+    report = labeller.report()
+    assert (report["questions"], report["kept"], len(report["dropped"])) == (7, 4, 3)
