@@ -16,8 +16,11 @@ from dureader.cpu import cores
 from dureader.data.questions import read_questions
 from dureader.extractors.encoder.graphs import load_graph
 from dureader.extractors.encoder.model import Encoder
-from dureader.extractors.saved import ONNX_GRAPHS, ModelInfo, model_folder
+from dureader.extractors.saved import ONNX_GRAPHS, WEIGHTS, ModelInfo, model_folder
+from dureader.query.parse import parse_query
+from dureader.retrieval.building import build_index
 from dureader.retrieval.index import Index
+from dureader.storage import write_arrays
 
 _CANDIDATES = 20
 
@@ -30,9 +33,6 @@ def build_bert(folder: str) -> None:
     from model.networks import network_settings
     from model.saving import weights_of
     from preprocess.config import load_config
-
-    from dureader.extractors.saved import WEIGHTS  # isort: skip
-    from dureader.storage import write_arrays  # isort: skip
 
     settings: Any = network_settings(load_config("encoder", [f"model.pretrained={bert.NAME}"]))
     network, tokens = new_encoder(settings)
@@ -80,16 +80,18 @@ def bert_on_pages(data: str, model: str, other: str, count: int) -> list[float]:
     return [elapsed / len(questions), sum(lengths) / len(questions)]
 
 
-def build_index(data: str, folder: str, count: int) -> list[tuple[str, list[str]]]:
-    """Index the written collections. Returns held questions, each with its best passages."""
-    from model.builtin.written import held_collections
+def index_cases(data: str, folder: str, count: int) -> list[tuple[str, list[str]]]:
+    """Index the written examples' documents. Returns held questions with their best passages."""
+    from model.builtin.written import DATA, held_collections
 
-    collections = held_collections(Path(data))
-    index = Index.of([document for one in collections for document in one.documents])
-    index.save(Path(folder))
-    asked = [one.question for collection in collections for one in collection.questions]
-    chosen = asked[:: len(asked) // count][:count]
-    return [(q, [one.searchable for one in _found(index, q)]) for q in chosen]
+    guides = [Path(data, "collections", name) for name in ("linux101", "osguide")]
+    build_index([DATA / "documents", *guides], folder)
+    index, held = Index.load(folder), held_collections(Path(data))
+    asked = [one.question for them in held if them.name != "stard" for one in them.questions]
+    return [
+        (question, [one.searchable for one in index.find(parse_query(question), _CANDIDATES)])
+        for question in asked[:: len(asked) // count][:count]
+    ]
 
 
 def ours_on_index(folder: str, model: str, precision: str, questions: list[str]) -> float:
@@ -119,7 +121,7 @@ def main(data: str, model: str, questions: int) -> None:
         click.echo(f"  BERT-base, int8, the same {tokens:,.0f} tokens: {1000 * theirs:,.0f} ms")
         _compare(theirs, partial(fresh, ours_on_pages, data, model), questions)
         index = str(Path(scratch, "index"))
-        cases = fresh(build_index, data, index, questions).value
+        cases = fresh(index_cases, data, index, questions).value
         theirs = fresh(reranker, model, cases).value
         click.echo(f"{questions} questions to an index")
         click.echo(

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -54,12 +55,11 @@ def test_a_run_answers_and_reports(exported):
 
 
 def test_fine_tuning_teaches_every_head_and_keeps_the_confidence(exported, tmp_path):
-    settings = [f"train.init={exported}", "model.fragment=true", "model.summary=true"]
-    settings += ["train.epochs=1", "train.batch_size=8", "train.learning_rate=0.02"]
-    train(configure(write(tmp_path / "own.json", OWN * 160), *settings), tmp_path / "run")
+    settings = [f"train.init={exported}", "model.distil=0", "train.epochs=1"]
+    settings += ["train.batch_size=8", "train.learning_rate=0.005"]
+    train(configure(write(tmp_path / "own.json", OWN * 200), *settings), tmp_path / "run")
     export(tmp_path / "run", out := tmp_path / "export")
     assert (out / CONFIDENCE).read_bytes() == (exported / CONFIDENCE).read_bytes()
-    assert load_encoder(out)[0].summary is not None
     encoder = Encoder.load(out, "int8")
     span, yes, no, none = (encoder.read(one["question"], [("", [(PRICES, 0)])])[0] for one in OWN)
     assert (
@@ -68,6 +68,15 @@ def test_fine_tuning_teaches_every_head_and_keeps_the_confidence(exported, tmp_p
     )
     assert [VERDICTS[one.verdict.argmax()] for one in (yes, no)] == ["Yes", "No"]
     assert span.answerable > 0 > none.answerable
+
+
+def test_the_papers_layers_are_put_on_a_trained_encoder_without_harm(exported, facts, tmp_path):
+    settings = [f"train.init={exported}", "model.fragment=true", "model.summary=true"]
+    train(configure(facts, *settings, "train.epochs=1", "train.learning_rate=1.0e-9"), tmp_path)
+    before, after = (load_encoder(folder)[0] for folder in (exported, tmp_path / "best"))
+    assert after.fragment is not None and after.summary is not None
+    row = np.random.default_rng(0).integers(8, size=(2, 1, 12))
+    np.testing.assert_allclose(after.run(*row)[0], before.run(*row)[0], atol=1e-5)
 
 
 def test_each_question_is_labelled_or_counted(tmp_path):
