@@ -134,7 +134,7 @@ def _compare(theirs: float, measure: Any, questions: Any) -> None:
     for precision in ONNX_GRAPHS:
         own, peak = measure(precision, questions)
         click.echo(
-            f"  ours, {precision}: {1000 * own:,.0f} ms, {theirs / own:.2f} times; peak {peak:,.0f} MB"
+            f"  {precision}: {1000 * own:,.0f} ms, {theirs / own:.2f} times; peak {peak:,.0f} MB"
         )
 
 
