@@ -1,58 +1,23 @@
 """Many clients against `dureader serve` on loopback, beside the library on the same questions."""
 
-import http.client
-import json
-import re
-import subprocess
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
-import psutil
 
+from benchmarks.serving import Post, Running, as_json, receive, send, serving
 from dureader import Reader
 from dureader.data.questions import read_questions
 from serve.commands.options import reader_options
 from serve.web.service import WORKERS
 
 _MEMORY_SAMPLES = 6
-
-
-@contextmanager
-def _server(model: Path | None, precision: str) -> Iterator[tuple[psutil.Process, int]]:
-    command = [sys.executable, "-m", "serve", "--host", "127.0.0.1", "--port", "0"]
-    command += ["--precision", precision, *(["--model", str(model)] if model else [])]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
-        assert process.stderr
-        with ThreadPoolExecutor(1) as relay:
-            try:
-                for line in process.stderr:
-                    if found := re.search(r"http://127\.0\.0\.1:(\d+)", line):
-                        relay.submit(sys.stderr.writelines, process.stderr)
-                        yield psutil.Process(process.pid), int(found[1])
-                        return
-                    sys.stderr.write(line)
-                raise click.ClickException("the server did not start")
-            finally:
-                process.terminate()
-
-
-def _connect(port: int) -> closing[http.client.HTTPConnection]:
-    return closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120))
-
-
-def _post(connection: http.client.HTTPConnection, body: bytes) -> tuple[int, bytes]:
-    connection.request("POST", "/api/answer", body, {"Content-Type": "application/json"})
-    response = connection.getresponse()
-    return response.status, response.read()
 
 
 def _turns(seconds: float, size: int) -> Callable[[], Iterator[int]]:
@@ -76,21 +41,19 @@ def _library_rate(reader: Reader, requests: list[Any], threads: int, seconds: fl
         return sum(pool.map(work, range(threads))) / (time.perf_counter() - started)
 
 
-def _load(
-    process: psutil.Process, port: int, bodies: list[bytes], clients: int, seconds: float
-) -> float:
+def _load(server: Running, bodies: list[Post], clients: int, seconds: float) -> float:
     """Print the statuses, latencies and memory, and return the answers a second."""
-    with _connect(port) as connection:
-        alone = [_post(connection, body) for body in bodies]
-    memory = [process.memory_info().rss]
+    alone = list(map(server.post, bodies))
+    memory = [server.megabytes()]
     started, turns = time.perf_counter(), _turns(seconds, len(bodies))
 
     def client() -> list[tuple[int, bool, float]]:
         calls = []
-        with _connect(port) as connection:
+        with server.connect() as connection:
             for turn in turns():
                 sent = time.perf_counter()
-                reply = _post(connection, bodies[turn])
+                send(connection, bodies[turn])
+                reply = receive(connection)
                 calls.append((reply[0], reply == alone[turn], time.perf_counter() - sent))
         return calls
 
@@ -98,7 +61,7 @@ def _load(
         running = [pool.submit(client) for _ in range(clients)]
         for _ in range(_MEMORY_SAMPLES):
             wait(running, seconds / _MEMORY_SAMPLES)
-            memory.append(process.memory_info().rss)
+            memory.append(server.megabytes())
     elapsed = time.perf_counter() - started
     statuses, same, latencies = zip(
         *(call for one in running for call in one.result()), strict=True
@@ -107,7 +70,7 @@ def _load(
     print(f"{clients} clients, {elapsed:.0f} s, replies by status: {dict(Counter(statuses))}")
     print(f"Byte for byte as one client's: {sum(same)} of {len(same)}")
     print(f"Latency: p50 {p50:.0f} ms, p99 {p99:.0f} ms")
-    print("Server's memory, start to end, MiB:", *(size >> 20 for size in memory))
+    print("Server's memory, start to end, MB:", *map(round, memory))
     return statuses.count(200) / elapsed
 
 
@@ -135,9 +98,9 @@ def main(
         reader.answer(**request)
     rates = [_library_rate(reader, requests, threads, seconds / 3) for threads in (1, WORKERS)]
     print(f"Library: {rates[0]:.1f} questions/s on 1 thread, {rates[1]:.1f} on {WORKERS}")
-    bodies = [json.dumps(request, ensure_ascii=False).encode() for request in requests]
-    with _server(model, precision) as (process, port):
-        rate = _load(process, port, bodies, clients, seconds)
+    bodies = [as_json("/api/answer", **request) for request in requests]
+    with serving(model, precision) as server:
+        rate = _load(server, bodies, clients, seconds)
     print(f"Server: {rate:.1f} questions/s, {rate / max(rates):.0%} of the library's best")
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from dureader.answering.written.client import LanguageModel
 from dureader.answering.written.failures import NotWritten
 from dureader.answering.written.writing import Brief, unwritten, write
+from dureader.documents import as_documents
 from dureader.errors import InputError
 from dureader.files.limits import TooLong
 from dureader.files.structure import check_cost
@@ -139,8 +140,10 @@ class Service:
 def _is_long(request: Request) -> bool:
     if isinstance(request.source, Index):
         return False
-    texts = (text or "" for one in request.source for text in (one.title, one.text))  # type: ignore[union-attr]
+    documents = as_documents(request.source)
+    texts = (text or "" for one in documents for text in (one.title, one.text))
     try:
+        limits.QUICK.check_text(blocks=sum(len(one.blocks) for one in documents))
         check_cost("\n".join(texts), limits.QUICK)
         limits.QUICK.check_text(blocks=sum(len(one.blocks) for one in request.source))  # type: ignore[union-attr]
     except TooLong:

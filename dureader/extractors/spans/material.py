@@ -1,9 +1,10 @@
 """A question and its documents, segmented, with each sentence's relevance to the question."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -53,12 +54,7 @@ def analyse(
     words = [asked.words[i] for i in kept]
     segmented = [segment(document.text, settings.segmenter, pieces) for document in documents]
     terms = _terms(words)
-    hits = [
-        np.array(
-            [[term in sentence for term in terms] for sentence in document.sentences], dtype=bool
-        ).reshape(len(document.sentences), len(terms))
-        for document in segmented
-    ]
+    hits = [_hits(document.sentences, terms) for document in segmented]
     sentences = sum(len(hit) for hit in hits)
     frequency = sum((hit.sum(axis=0) for hit in hits), np.zeros(len(terms)))
     weights = np.log1p((sentences + 1) / (frequency + 1)).astype(np.float32)
@@ -71,6 +67,19 @@ def analyse(
         term_weights=weights / max(weights.sum(), 1e-9),
         term_hits=hits,
     )
+
+
+def _hits(sentences: list[str], terms: list[str]) -> np.ndarray:
+    """Costs a step for each hit, where asking every sentence would cost one for each miss too."""
+    text, hits = "\n".join(sentences), np.zeros((len(sentences), len(terms)), bool)
+    nexts = list(accumulate(len(sentence) + 1 for sentence in sentences))
+    for column, term in enumerate(terms):
+        rows, at = [], text.find(term)
+        while at >= 0:
+            rows.append(bisect_right(nexts, at))
+            at = text.find(term, nexts[rows[-1]])
+        hits[rows, column] = True
+    return hits
 
 
 def _ends(count: int, limit: int) -> list[int]:

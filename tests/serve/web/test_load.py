@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import time
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -12,6 +13,7 @@ import pytest
 from flask import request
 from werkzeug.exceptions import InternalServerError, RequestEntityTooLarge
 
+from benchmarks.posts import REQUESTS
 from dureader import InputError
 from dureader.answering.written.client import LanguageModel
 from dureader.query.parse import parse_query
@@ -151,6 +153,23 @@ def test_large_bodies_wait_only_up_to_a_total_size(site, monkeypatch):
         until(lambda: waiting(site.service.quick))
         assert site.call("/api/answer", padded).status == 503
     assert first.result().status == site.call("/api/answer", padded).status == 200
+
+
+@pytest.mark.parametrize("name", REQUESTS)
+def test_a_small_request_of_each_benchmarked_shape_is_answered(indexed_site, name):
+    post = REQUESTS[name](0.05 if name.startswith(("batch", "search")) else 0.002)
+    reply = indexed_site.call(post.path, post.body, {"Content-Type": post.kind})
+    assert reply.status == 200, reply.json
+
+
+def test_a_body_of_empty_objects_is_refused_before_it_is_parsed(site):
+    post = REQUESTS["answer, empty objects"](1)
+    tracemalloc.start()
+    try:
+        assert site.call(post.path, post.body).status == 413
+        assert tracemalloc.get_traced_memory()[1] < 2.5 * len(post.body)
+    finally:
+        tracemalloc.stop()
 
 
 def test_only_a_request_that_asks_reaches_the_language_model(start_site, built_in, site, endpoint):
