@@ -23,7 +23,7 @@ from serve.commands.options import reader_options
 _SMALL = as_json("/api/answer", question=QUESTION, documents=[prose(200)])
 _DEAREST = (
     "answer, short lines",
-    "answer, only stops",
+    "answer, just quick",
     "answer, table",
     "answer, history",
     "answer, ignored words",

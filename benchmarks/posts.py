@@ -68,6 +68,7 @@ REQUESTS: dict[str, Callable[[float], Post]] = {
     "answer, long question": _asking(_ordinary),
     "answer, short lines": _asking(_filled("好的保\n", 1)),
     "answer, too many lines": _asking(lambda share: "好\n" * int(share * 500_000)),
+    "answer, just quick": _asking(lambda s: ("好的保修期" * 6 + "。\n") * int(s * 1490)),
     "answer, one word": _asking(_filled("a")),
     "answer, no stops": _asking(_filled("好")),
     "answer, only stops": _asking(_filled("好。")),

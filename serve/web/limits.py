@@ -26,8 +26,8 @@ WAITING_BYTES = 128 * MIB
 """Of all the large JSON bodies that the server holds at once."""
 
 FILES = Limits(UPLOAD_BYTES, UNPACKED_BYTES, UPLOAD_PAGES, CHARACTERS, BLOCKS)
-QUICK = Limits(characters=50_000, blocks=4_000)
-"""A question with more text than this is long work."""
+QUICK = Limits(characters=50_000, blocks=1_500)
+"""A question with more text, or more lines or sentences, than this is long work."""
 
 _FORM_BYTES = 1 << 16  # Boundaries, file names and the other fields.
 _FORMS = {"/page/extract": UPLOAD_BYTES, "/page/analysis": ANALYSIS_BYTES}

@@ -141,11 +141,11 @@ def _is_long(request: Request) -> bool:
     if isinstance(request.source, Index):
         return False
     documents = as_documents(request.source)
-    texts = (text or "" for one in documents for text in (one.title, one.text))
+    text = "\n".join(part or "" for one in documents for part in (one.title, one.text))
+    sentences = sum(map(text.count, "。！？；!?;"))
     try:
-        limits.QUICK.check_text(blocks=sum(len(one.blocks) for one in documents))
-        check_cost("\n".join(texts), limits.QUICK)
-        limits.QUICK.check_text(blocks=sum(len(one.blocks) for one in request.source))  # type: ignore[union-attr]
+        limits.QUICK.check_text(blocks=max(sentences, sum(len(one.blocks) for one in documents)))
+        check_cost(text, limits.QUICK)
     except TooLong:
         return True
     return False

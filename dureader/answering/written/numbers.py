@@ -18,11 +18,11 @@ _WORDS = (
     "|(?<!分)之一|[统唯同逐单任每]一|(?<![\\d一二两三四五六七八九十])(?:万一|十分(?![钟之])|千万(?=[不别要]))"
     "|零[件售食钱部]|半[径导]|两者"
 )
-NUMBER = re.compile(
+_NUMBER = re.compile(
     rf"(?:{_WORDS})|(?P<dotted>\d+(?:\.\d+){{2,}})|(?P<half>半)"
     r"|(?P<minus>[-−]|零下|负)?(?P<number>"
     r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:[百千]?[万亿]+|千(?![克米瓦卡焦])|百(?!分))?"
-    rf"|[{_DIGIT}{_UNIT}]+(?:点[{_DIGIT}]+(?![{_UNIT[0]}刻分])[万亿]*)?(?<!千(?=[克米瓦卡焦])))"
+    rf"|[{_DIGIT}{_UNIT}]+(?:点[{_DIGIT}]+(?![十刻分])[万亿]*)?(?<!千(?=[克米瓦卡焦])))"
 )
 _ALSO_WORDS = frozenset("陆伍拾肆百千万亿")
 _COUNTED = re.compile("[元圆年月日天个次倍人份]")
@@ -35,22 +35,26 @@ def numbers(text: str) -> Iterator[tuple[Decimal | str, str]]:
     # Otherwise 10⁶ would become 106.
     apart = "".join(f" {c} " if unicodedata.category(c) == "No" else c for c in text)
     text = fold(unicodedata.normalize("NFKC", apart))
-    for found in NUMBER.finditer(text):
+    for value, start, end in numbers_at(text):
+        yield value, text[start:end]
+
+
+def numbers_at(folded: str) -> Iterator[tuple[Decimal | str, int, int]]:
+    for found in _NUMBER.finditer(folded):
+        (start, end), numeral = found.span(), found["number"]
         if found["dotted"] or found["half"]:
-            yield found["dotted"] or Decimal("0.5"), found[0]
-        elif found["number"] and (
-            found["number"] not in _ALSO_WORDS or _COUNTED.match(text, found.end())
-        ):
-            value, start = _value(found["number"]), found.start()
-            hyphen = found["minus"] == "-" and _JOINS.search(text[max(start - 4, 0) : start])
-            yield (-value, found[0]) if found["minus"] and not hyphen else (value, found["number"])
+            yield found["dotted"] or Decimal("0.5"), start, end
+        elif numeral and (numeral not in _ALSO_WORDS or _COUNTED.match(folded, end)):
+            hyphen = found["minus"] == "-" and _JOINS.search(folded[max(start - 4, 0) : start])
+            sign = -1 if found["minus"] and not hyphen else 1
+            yield sign * _value(numeral), start + bool(hyphen), end
 
 
 def _value(numeral: str) -> Decimal:
     spelt = numeral.replace(",", "").translate(_FORMAL).translate(_DIGITS)
     if "." in spelt and (whole := spelt.partition(".")[0]) and not whole.isdecimal():
         spelt = f"{_value(whole):f}{spelt[len(whole) :]}"
-    total, last = Decimal(0), 1
+    last = 1
     groups: list[tuple[Decimal, int]] = []
     for digits, name in _PART.findall(spelt)[:-1]:
         unit = _UNITS.get(name, 1)
@@ -62,4 +66,4 @@ def _value(numeral: str) -> Decimal:
             count += groups.pop()[0]
         groups.append(((count or (0 if digits else 1)) * Decimal(unit), unit))
         last = unit
-    return sum((value for value, _ in groups), total)
+    return sum((value for value, _ in groups), Decimal(0))

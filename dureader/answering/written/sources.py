@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from dureader.answering.merge import as_answer
-from dureader.answering.written.numbers import NUMBER
+from dureader.answering.written.numbers import numbers_at
 from dureader.documents import Document, Kind
 from dureader.extractors.candidates import Candidate
 from dureader.records import Answer
@@ -40,7 +40,7 @@ class Source:
         text, wanted = fold(cleaned.text), "".join(fold(clean(words).text).split())
         if not any(map(str.isalnum, wanted)) or len(wanted) > len(text):
             return None
-        inside = {at for one in NUMBER.finditer(text) for at in range(one.start() + 1, one.end())}
+        inside = {at for _, first, last in numbers_at(text) for at in range(first + 1, last)}
         for found in re.finditer(r"\s*".join(map(re.escape, wanted)), text):
             if inside.isdisjoint(found.span()):
                 start = self.start + int(cleaned.starts[found.start()])

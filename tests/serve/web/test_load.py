@@ -22,7 +22,7 @@ from serve.web.lanes import WAITING
 from serve.web.service import WORKERS
 
 SMALL = {"question": "滤芯多久更换", "documents": ["滤芯每六个月更换一次。"]}
-LONG = SMALL | {"documents": ["日常巡检。\n" * 4100 + "滤芯每六个月更换一次。"]}
+LONG = SMALL | {"documents": ["日常巡检。\n" * 1600 + "滤芯每六个月更换一次。"]}
 
 
 def send(site, body, path="/api/answer"):
