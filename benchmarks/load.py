@@ -24,7 +24,7 @@ _SMALL = as_json("/api/answer", question=QUESTION, documents=[prose(200)])
 _DEAREST = (
     "answer, short lines",
     "answer, just quick",
-    "answer, table",
+    "answer, only stops",
     "answer, history",
     "answer, ignored words",
     "batch, index",

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from itertools import cycle, islice
+from math import ceil
 from typing import Any
 
 from benchmarks.serving import Post, as_form, as_json
@@ -34,7 +35,7 @@ def _filled(piece: str, blocks: int = 0) -> Callable[[float], str]:
 
 
 def _batch(share: float, **fields: Any) -> Post:
-    questions = [{"question": QUESTION} | fields] * round(share * 60)
+    questions = [{"question": QUESTION} | fields] * ceil(share * 60)
     return as_json("/api/batch", questions=questions, top_k=limits.ANSWERS)
 
 
@@ -47,7 +48,7 @@ def _padded(share: float, item: str, count: int) -> Post:
 
 def _analysis(questions: float, characters: float) -> Post:
     def file(text: str) -> tuple[str, str]:
-        records = ({"question_id": n, "answers": [text]} for n in range(max(1, int(questions))))
+        records = ({"question_id": n, "answers": [text]} for n in range(ceil(questions)))
         return "answers.json", "\n".join(json.dumps(one, ensure_ascii=False) for one in records)
 
     return as_form(
@@ -60,7 +61,7 @@ def _ordinary(share: float) -> str:
 
 
 def _history(share: float) -> list[dict[str, str]]:
-    return [{"question": _LONG_QUESTION, "answer": prose(20_000)}] * round(100 * share)
+    return [{"question": _LONG_QUESTION, "answer": prose(20_000)}] * ceil(100 * share)
 
 
 REQUESTS: dict[str, Callable[[float], Post]] = {
@@ -79,7 +80,7 @@ REQUESTS: dict[str, Callable[[float], Post]] = {
     "answer, documents": lambda share: as_json(
         "/api/answer",
         question=_LONG_QUESTION,
-        documents=[{"text": prose(5000), "title": prose(1000)}] * int(share * limits.DOCUMENTS),
+        documents=[{"text": prose(5000), "title": prose(1000)}] * ceil(share * limits.DOCUMENTS),
     ),
     "answer, history": lambda s: as_json("/api/answer", question="那冰箱呢", history=_history(s)),
     "answer, empty objects": lambda share: _padded(share, "{}", 6_900_000),
@@ -88,9 +89,9 @@ REQUESTS: dict[str, Callable[[float], Post]] = {
     "batch, documents": lambda share: _batch(share, documents=[prose(16_000)]),
     "search": lambda share: as_json(
         "/api/search",
-        question=_LONG_QUESTION[: int(2000 * share)],
-        top_k=int(limits.ANSWERS * share),
-        where={"path": [f"*{'?*' * n}" for n in range(int(20 * share))]},
+        question=_LONG_QUESTION[: ceil(2000 * share)],
+        top_k=ceil(limits.ANSWERS * share),
+        where={"path": [f"*{'?*' * n}" for n in range(ceil(20 * share))]},
     ),
     "page, prose": _asking(_ordinary, "/page/ask"),
     "upload, prose": lambda share: as_form("/page/extract", file=("a.txt", _ordinary(share))),

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import IO, Any, TypeVar
@@ -28,7 +29,17 @@ def read_json(convert: Callable[[Any], _Value]) -> _Value:
     if (size := request.content_length or 0) <= _LARGE_BYTES:
         return read()
     _count_until_replied(size)
-    return LARGE_BODIES.run(read)
+    return LARGE_BODIES.run(partial(_at_half_speed, read))
+
+
+def _at_half_speed(work: Callable[[], _Value]) -> _Value:
+    """The parser never hands over the interpreter's lock, so one body after another would stop
+    every other thread."""
+    started = time.thread_time()
+    try:
+        return work()
+    finally:
+        time.sleep(time.thread_time() - started)
 
 
 def _count_until_replied(size: int) -> None:

@@ -157,7 +157,7 @@ def test_large_bodies_wait_only_up_to_a_total_size(site, monkeypatch):
 
 @pytest.mark.parametrize("name", REQUESTS)
 def test_a_small_request_of_each_benchmarked_shape_is_answered(indexed_site, name):
-    post = REQUESTS[name](0.05 if name.startswith(("batch", "search")) else 0.002)
+    post = REQUESTS[name](0.001)
     reply = indexed_site.call(post.path, post.body, {"Content-Type": post.kind})
     assert reply.status == 200, reply.json
 
