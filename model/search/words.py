@@ -87,7 +87,7 @@ def word_keys(words: Sequence[str]) -> np.ndarray:
     keys = np.zeros(len(words), np.uint64)
     for size in range(1, MAX_WORD + 1):
         chosen = np.flatnonzero(sizes == size)
-        keys[chosen] = Tokens("\n".join(words[n] for n in chosen)).grams(size).keys
+        keys[chosen] = Tokens("\n".join(words[n] for n in chosen.tolist())).grams(size).keys
     return keys
 
 
