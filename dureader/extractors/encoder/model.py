@@ -79,7 +79,12 @@ def _reading(question: Cut, layout: Layout, outputs: list[list[np.ndarray]]) -> 
 
 
 def _likeness(read: np.ndarray, asked: np.ndarray) -> np.ndarray:
-    """How like each of the question's tokens a token ends up, from last states [T, H], [Q, H]."""
-    scores = read @ asked.T / np.sqrt(read.shape[1], dtype=np.float32)
+    """How like each of the question's tokens a token ends up, from last states [T, H], [Q, H].
+
+    A text's last states are nearly all one vector, so each side is taken from its own mean.
+    """
+    read, asked = (states - states.sum(0) / max(len(states), 1) for states in (read, asked))
+    sizes = np.outer(np.linalg.norm(read, axis=1), np.linalg.norm(asked, axis=1))
+    scores = 4 * read @ asked.T / (sizes + 1e-6)
     weights = np.exp(scores - scores.max(1, keepdims=True, initial=-np.inf))
     return weights / weights.sum(1, keepdims=True)
