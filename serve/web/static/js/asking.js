@@ -64,6 +64,7 @@ function send(question, position, onAnswered = () => {}) {
     noteIndex(turn.reply.index);
     onAnswered();
     conversation.put(position, turn);
+    byId("answer").scrollIntoView({ block: "nearest" });
   }
   run(request, show).then(() => pending === repeat && (pending = null));
   byId("ask-status").scrollIntoView({ block: "nearest" });

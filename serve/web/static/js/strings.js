@@ -29,7 +29,7 @@ export const STRINGS = {
   askAgain: { zh: "重新提问", en: "Ask again" },
   models: { zh: "模型", en: "Model" },
   builtInModel: { zh: "内置模型", en: "Built-in" },
-  fastModel: { zh: "fast（论文网络）", en: "fast (the paper's)" },
+  fastModel: { zh: "fast（论文网络）", en: "fast (paper)" },
   length: { zh: "答案长度", en: "Length of the answer" },
   lengthAuto: { zh: "长度自动", en: "Any length" },
   lengthShort: { zh: "简短答案", en: "Short" },
