@@ -16,7 +16,7 @@ QUESTIONS = Path(__file__).with_name("questions.jsonl")
 
 @cache
 def examples() -> dict[str, Any]:
-    files = sorted(DOCUMENTS.iterdir())
+    files = sorted(DOCUMENTS.glob("*.md"))
     return {
         "documents": [one for file in files for one in extracted(file.name, file)],
         "questions": [

@@ -17,12 +17,25 @@ export function attentionView(box, { words, attention }, questionWords, onChoose
     }
     const shown = [...words.keys()].slice(first, first + count);
     const peak = Math.max(...shown.flatMap((word) => attention[word])) || 1;
-    const column = (word) => ({ class: word === current && "current", onclick: () => onChoose(word) });
-    const heading = (word) => element("th", { scope: "col", ...column(word) }, element("span", {}, words[word]));
+    const column = (word) => ({
+      class: word === current && "current",
+      onclick: () => onChoose(word),
+    });
+    const heading = (word) =>
+      element("th", { scope: "col", ...column(word) }, element("span", {}, words[word]));
     const cell = (word, weight) =>
-      element("td", { "--weight": (weight / peak).toFixed(3), ...column(word) }, word === current && percent(weight));
+      element(
+        "td",
+        { "--weight": (weight / peak).toFixed(3), ...column(word) },
+        word === current && percent(weight),
+      );
     const row = (name, at) =>
-      element("tr", {}, element("th", { scope: "row" }, name), shown.map((word) => cell(word, attention[word][at])));
+      element(
+        "tr",
+        {},
+        element("th", { scope: "row" }, name),
+        shown.map((word) => cell(word, attention[word][at])),
+      );
     const head = element("tr", {}, element("th"), shown.map(heading));
     fill(box, element("table", { lang: "zh-CN" }, head, questionWords.map(row)));
   };

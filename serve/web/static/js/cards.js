@@ -13,7 +13,9 @@ export function pastedCard(content, removeButton, onEdit) {
     const attributes = { lang: "zh-CN", "data-label": label, "data-placeholder": hint };
     const node = translate(element(tag, attributes));
     node.value = content[name] ?? "";
-    node.addEventListener("input", () => onEdit({ [name]: node.value || (name === "text" ? "" : undefined) }));
+    node.addEventListener("input", () =>
+      onEdit({ [name]: node.value || (name === "text" ? "" : undefined) }),
+    );
     return node;
   };
   const header = element("header", {}, field("input", "title", "title", "title"), removeButton);
@@ -23,12 +25,23 @@ export function pastedCard(content, removeButton, onEdit) {
 export function fileCard(content, removeButton = null) {
   const start = slicer(content.text.slice(0, 2 * PREVIEW_CHARACTERS))(0, PREVIEW_CHARACTERS);
   const { scanned_pages: scanned, notes } = content;
-  const size = phrase("characters", { count: countCodePoints(content.text) }, "span", { class: "note" });
+  const size = phrase("characters", { count: countCodePoints(content.text) }, "span", {
+    class: "note",
+  });
   return card(
-    element("header", {}, element("span", { class: "name" }, documentNames(content), size), removeButton),
+    element(
+      "header",
+      {},
+      element("span", { class: "name" }, documentNames(content), size),
+      removeButton,
+    ),
     preview(start === content.text ? start : `${start}…`),
-    scanned.length > 0 && phrase("scanned", { count: scanned.length }, "p", { class: "note warning" }),
-    notes.length > 0 && [phrase("partlyRead", {}, "p", { class: "note warning" }), serverWords(notes.join("\n"))],
+    scanned.length > 0 &&
+      phrase("scanned", { count: scanned.length }, "p", { class: "note warning" }),
+    notes.length > 0 && [
+      phrase("partlyRead", {}, "p", { class: "note warning" }),
+      serverWords(notes.join("\n")),
+    ],
   );
 }
 

@@ -17,21 +17,36 @@ export function comparison(row) {
     element(
       "header",
       {},
-      element("span", { class: "score" }, (100 * row.counts.rouge_l).toFixed(1), meter(row.counts.rouge_l)),
+      element(
+        "span",
+        { class: "score" },
+        (100 * row.counts.rouge_l).toFixed(1),
+        meter(row.counts.rouge_l),
+      ),
       element("h3", { lang: "zh-CN" }, row.question || String(row.id)),
-      element("span", { class: "note" }, [figures, row.source, row.type, `#${row.id}`].filter(Boolean).join(" · ")),
+      element(
+        "span",
+        { class: "note" },
+        [figures, row.source, row.type, `#${row.id}`].filter(Boolean).join(" · "),
+      ),
     ),
     side(
       "prediction",
       row.verdict ? [row.verdict] : [],
       row.prediction
-        ? marked(row.prediction, row.shared.map(([start, , size]) => [start, start + size]))
+        ? marked(
+            row.prediction,
+            row.shared.map(([start, , size]) => [start, start + size]),
+          )
         : phrase("noPrediction", {}, "p", { class: "note" }),
     ),
     side(
       "reference",
       row.verdicts,
-      marked(nearest, row.shared.map(([, start, size]) => [start, start + size])),
+      marked(
+        nearest,
+        row.shared.map(([, start, size]) => [start, start + size]),
+      ),
       others.length > 0 &&
         element(
           "details",
@@ -45,7 +60,9 @@ export function comparison(row) {
 
 function verdictTag(label) {
   const attributes = { class: "tag" };
-  return VERDICTS.includes(label) ? phrase(label, {}, "b", attributes) : element("b", attributes, label);
+  return VERDICTS.includes(label)
+    ? phrase(label, {}, "b", attributes)
+    : element("b", attributes, label);
 }
 
 function marked(text, ranges) {

@@ -32,7 +32,9 @@ export function setUpDocuments(onChange) {
 }
 
 export const currentDocuments = () =>
-  present().filter((entry) => !isBlank(entry)).map(({ content }) => content);
+  present()
+    .filter((entry) => !isBlank(entry))
+    .map(({ content }) => content);
 
 /** Adds a file's documents in place of those in `replaced`, which Undo brings back. */
 export function addFromFile(documents, replaced) {
@@ -57,14 +59,21 @@ function undo() {
 /** Files can be chosen again, so they give way first. False if pasted text would be lost. */
 function save() {
   const pasted = entries.filter((entry) => !entry.content.name && !isBlank(entry));
-  const choices = [entries, entries.filter((entry) => !entry.removal || pasted.includes(entry)), pasted];
+  const choices = [
+    entries,
+    entries.filter((entry) => !entry.removal || pasted.includes(entry)),
+    pasted,
+  ];
   return choices.some((kept) => remember("documents", kept)) || !pasted.length;
 }
 
 function list() {
   if (!present().length) entries.push(entryOf({ text: "" }));
   for (const entry of present()) if (!cards.has(entry)) cards.set(entry, cardOf(entry));
-  fill(byId("documents"), present().map((entry) => translateAll(cards.get(entry))));
+  fill(
+    byId("documents"),
+    present().map((entry) => translateAll(cards.get(entry))),
+  );
   byId("undo").hidden = !removals();
   reword(byId("undo"), "undo", { count: new Set(entries.map((one) => one.removal)).size - 1 });
   changed();
@@ -82,5 +91,7 @@ function cardOf(entry) {
   }
   const attributes = { class: "quiet remove", "data-label": "remove", onclick: removeIt };
   const button = translate(element("button", attributes, "×"));
-  return entry.content.name ? fileCard(entry.content, button) : pastedCard(entry.content, button, edit);
+  return entry.content.name
+    ? fileCard(entry.content, button)
+    : pastedCard(entry.content, button, edit);
 }

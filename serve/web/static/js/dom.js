@@ -8,7 +8,11 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 export function svg(tag, attributes = {}, ...children) {
-  return assemble(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return assemble(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    attributes,
+    children,
+  );
 }
 
 /** Children that are null, false or empty are left out. */

@@ -10,7 +10,9 @@ import { percent } from "./text.js";
 export function showExplanation(panel, reply, position) {
   const answer = reply.answers[position];
   const detail = element("div");
-  const rows = reply.considered.map((passage, rank) => passageRow(passage, () => showPassage(rank)));
+  const rows = reply.considered.map((passage, rank) =>
+    passageRow(passage, () => showPassage(rank)),
+  );
   const list = element("div", { class: "considered" }, rows);
 
   function showPassage(rank) {
@@ -26,7 +28,10 @@ export function showExplanation(panel, reply, position) {
 function reasons({ answers, considered, abstains, looked_up: lookedUp }, position) {
   const { method, passage } = answers[position];
   const own = considered[passage].score;
-  const rival = Math.max(0, ...considered.filter((_, rank) => rank !== passage).map((one) => one.score));
+  const rival = Math.max(
+    0,
+    ...considered.filter((_, rank) => rank !== passage).map((one) => one.score),
+  );
   const values = { share: percent(own), rival: percent(rival), count: considered.length };
   let standing = own >= rival ? "highest" : position ? "lower" : "other";
   if (considered.length === 1) standing = "only";
@@ -46,7 +51,12 @@ function passageRow(passage, onclick) {
     { onclick },
     element("span", { class: "place" }, documentName(passage), sectionPath(passage.section)),
     element("span", { class: "opening", lang: "zh-CN" }, passage.text),
-    element("span", { class: "share" }, element("b", {}, percent(passage.score)), meter(passage.score)),
+    element(
+      "span",
+      { class: "share" },
+      element("b", {}, percent(passage.score)),
+      meter(passage.score),
+    ),
   );
 }
 
@@ -57,7 +67,9 @@ function showWords(panel, reply, { trace }, offset) {
     return;
   }
   const map = element("div", { class: "attention" });
-  const showAttention = attentionView(map, trace, reply.question_words, (word) => view.select(word));
+  const showAttention = attentionView(map, trace, reply.question_words, (word) =>
+    view.select(word),
+  );
   const view = boundaryView(trace, showAttention);
   fill(
     panel,

@@ -25,7 +25,10 @@ export function setUpLibrary(setup, onChange) {
   };
   const wanted = recall("origin") ?? "index";
   byId("index-tab").hidden = !index;
-  fill(byId("sample-documents"), samples.map((one) => fileCard(one)));
+  fill(
+    byId("sample-documents"),
+    samples.map((one) => fileCard(one)),
+  );
   setUpDocuments(changed);
   setUpUploads(setup, () => showOrigin("own"));
   showTab = setUpTabs(byId("origins"), (id) => {
@@ -35,7 +38,13 @@ export function setUpLibrary(setup, onChange) {
   });
   showOrigin(index ? wanted : "own");
   // The usual way back from indexing again is from another window.
-  if (index) addEventListener("focus", () => fetchSetup().then((now) => noteIndex(now.index), () => {}));
+  if (index)
+    addEventListener("focus", () =>
+      fetchSetup().then(
+        (now) => noteIndex(now.index),
+        () => {},
+      ),
+    );
 }
 
 export const showOrigin = (name) => showTab(`${name}-tab`);

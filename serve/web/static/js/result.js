@@ -65,7 +65,8 @@ function asked() {
     {},
     element("h2", { lang: "zh-CN" }, question),
     element("span", { class: "note by" }, modelName(reply.model)),
-    reply.understood && phrase("understood", { text: reply.understood }, "p", { class: "note understood" }),
+    reply.understood &&
+      phrase("understood", { text: reply.understood }, "p", { class: "note understood" }),
   );
 }
 

@@ -28,9 +28,16 @@ async function call(route, options, names = []) {
   const key = KEYS[response.status] ?? "failed";
   if (key === "busy" || key === "failed" || !body?.error) throw new Problem(key);
   const detail = body.error;
-  const subject = names.find((name) => [":", ",", " "].some((mark) => detail.startsWith(name + mark)));
+  const subject = names.find((name) =>
+    [":", ",", " "].some((mark) => detail.startsWith(name + mark)),
+  );
   const cause = causeOf(detail, names);
-  throw new Problem(cause?.key ?? key, { values: cause?.values, subject, detail, explained: Boolean(cause) });
+  throw new Problem(cause?.key ?? key, {
+    values: cause?.values,
+    subject,
+    detail,
+    explained: Boolean(cause),
+  });
 }
 
 export const fetchSetup = () => call("setup");
@@ -49,7 +56,11 @@ export async function upload(route, form, maxBytes, signal = null) {
     throw new Problem("fileTooLarge", { values: { megabytes: maxBytes / 2 ** 20 } });
   }
   try {
-    return await call(route, { method: "POST", body: form, signal }, files.map((file) => file.name));
+    return await call(
+      route,
+      { method: "POST", body: form, signal },
+      files.map((file) => file.name),
+    );
   } catch (problem) {
     // A browser will not read a file that changed after it was chosen, and fetch does not say so.
     if (problem.key === "offline") await Promise.all(files.map(checkReadable));
@@ -58,6 +69,9 @@ export async function upload(route, form, maxBytes, signal = null) {
 }
 
 const checkReadable = (file) =>
-  file.slice(0, 1).arrayBuffer().catch(() => {
-    throw new Problem("chooseAgain", { subject: file.name });
-  });
+  file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => {
+      throw new Problem("chooseAgain", { subject: file.name });
+    });

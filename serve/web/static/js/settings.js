@@ -28,6 +28,11 @@ export const modelName = (name) =>
   Object.hasOwn(NAMES, name) ? phrase(NAMES[name]) : element("span", {}, name);
 
 function modelChoice(name, position) {
-  const attributes = { type: "radio", name: "model", value: position ? name : "", checked: position === 0 };
+  const attributes = {
+    type: "radio",
+    name: "model",
+    value: position ? name : "",
+    checked: position === 0,
+  };
   return element("label", {}, element("input", attributes), modelName(name));
 }

@@ -8,7 +8,8 @@ import { slicer } from "./text.js";
 
 /** `whole` is the document's text, if the page has it. Laying that out waits for a click. */
 export function showSource(panel, answer, whole = null) {
-  const link = (key, next) => phrase(key, {}, "button", { class: "link", onclick: () => show(next).focus() });
+  const link = (key, next) =>
+    phrase(key, {}, "button", { class: "link", onclick: () => show(next).focus() });
 
   function show(view) {
     const [content, action] = view();
@@ -22,7 +23,13 @@ export function showSource(panel, answer, whole = null) {
 
   function around() {
     const { before, after, cut } = answer.around;
-    const text = marked(cut[0] && "…", before, element("mark", {}, answer.text), after, cut[1] && "…");
+    const text = marked(
+      cut[0] && "…",
+      before,
+      element("mark", {}, answer.text),
+      after,
+      cut[1] && "…",
+    );
     if (answer.table) return [text, link("asTable", inTable)];
     return [text, whole && cut.includes(true) && link("wholeText", everything)];
   }
@@ -35,4 +42,5 @@ export function showSource(panel, answer, whole = null) {
   show(answer.table ? inTable : around);
 }
 
-const marked = (...parts) => element("div", { class: "source-text", lang: "zh-CN", tabindex: 0 }, parts);
+const marked = (...parts) =>
+  element("div", { class: "source-text", lang: "zh-CN", tabindex: 0 }, parts);

@@ -12,7 +12,8 @@ export const bandOf = (row) => Math.min(Math.floor(row.counts.rouge_l * BANDS + 
 const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);
 
 export function totals(rows, smoothed) {
-  const total = (name, value) => element("div", {}, element("dt", {}, name), element("dd", {}, value));
+  const total = (name, value) =>
+    element("div", {}, element("dt", {}, name), element("dd", {}, value));
   const figure = (name, value) => total(name, rows.length ? (100 * value).toFixed(1) : "–");
   const mean = (name) => sum(rows, (row) => row.counts[name]) / rows.length;
   const polar = rows.filter((row) => row.verdicts.length);
@@ -32,7 +33,8 @@ function bleu(rows, smoothed) {
   const [above, below] = smoothed ? [1e-15, 1e-9] : [0, 0];
   const count = (value) => sum(rows, (row) => value(row.counts));
   const ratio = (top, bottom) => (bottom ? top / bottom : 0);
-  const precision = (n) => ratio(count((c) => c.matches[n]) + above, count((c) => c.ngrams[n]) + below);
+  const precision = (n) =>
+    ratio(count((c) => c.matches[n]) + above, count((c) => c.ngrams[n]) + below);
   const excess = ratio(count((c) => c.reference_length) + below, count((c) => c.length) + above);
   const product = [0, 1, 2, 3].reduce((value, n) => value * precision(n), 1);
   return Math.exp(Math.min(0, 1 - excess)) * product ** 0.25;

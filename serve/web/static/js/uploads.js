@@ -24,7 +24,8 @@ export function setUpUploads(setup, onStart) {
         const { documents } = await upload("extract", form, setup.upload_bytes);
         const replaced = earlier.filter((one) => one.name === documents[0].name);
         addFromFile(documents, replaced);
-        if (replaced.length) note.after(phrase("replaced", { name: file.name }, "p", { class: "note replaced" }));
+        if (replaced.length)
+          note.after(phrase("replaced", { name: file.name }, "p", { class: "note replaced" }));
         note.remove();
       } catch (problem) {
         const report = problemNote(problem, { subject: file.name });

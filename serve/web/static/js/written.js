@@ -6,12 +6,25 @@ import { documentName } from "./names.js";
 import { problemNote, waitingNote } from "./status.js";
 
 // Any other cause is the endpoint's failure, which only the operator can mend.
-const CAUSES = ["no_passages", "no_answer", "quote_not_found", "number_not_quoted", "timeout", "busy", "rate_limited", "unreachable"];
+const CAUSES = [
+  "no_passages",
+  "no_answer",
+  "quote_not_found",
+  "number_not_quoted",
+  "timeout",
+  "busy",
+  "rate_limited",
+  "unreachable",
+];
 
 export function showWritten(panel, written, onQuote) {
   panel.hidden = !written;
   if (!written) return;
-  fill(panel, phrase("writtenBy", { name: written.writer }, "h2", { class: "note" }), body(written, onQuote));
+  fill(
+    panel,
+    phrase("writtenBy", { name: written.writer }, "h2", { class: "note" }),
+    body(written, onQuote),
+  );
 }
 
 function body({ waiting, problem, cause, text, quotes }, onQuote) {
