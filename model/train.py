@@ -10,8 +10,9 @@ from dureader.errors import InputError, needs_extra
 
 try:
     with needs_extra("train", "Training"):
-        from model.training.loop import best_epoch, summary
+        from model.training.closing import closing_lines
         from model.training.run import train
+        from model.training.start import preset_of_run
         from preprocess.folder import CHECKPOINT
         from preprocess.options import config_options, resolve_config
         from preprocess.sources import uses_sample
@@ -31,10 +32,10 @@ def command(
     source: str, data: Path | None, overrides: tuple[str, ...], out: Path | None, resume: bool
 ) -> None:
     """Prepare the data if needed, train, and score the dev set after each epoch."""
-    config = resolve_config(source, data, overrides)
     out = out or _default_folder(Path(source), resume)
+    config = resolve_config(str(preset_of_run(source, out, overrides)), data, overrides)
     if history := train(config, out, resume):
-        click.echo(f"Best, saved in {out}: {summary(best_epoch(history))}")
+        click.echo("\n".join(closing_lines(config, out, history)))
         if uses_sample(config):
             click.echo(
                 "These scores come from a small model-written sample. "

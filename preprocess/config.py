@@ -1,5 +1,6 @@
 """The config of a run: its schema, presets and `--set` overrides."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -38,6 +39,8 @@ class LabelSettings(Settings):
     """A located span that scores less against its reference is no label."""
     max_gap: NonNegativeInt = 5
     """The paper's locator merges matching runs at most this many words apart."""
+    every_passage: bool = False
+    """Locate each reference in every passage, and not only where it matches best."""
 
 
 class VectorSettings(Settings):
@@ -56,14 +59,21 @@ class VectorSettings(Settings):
     character_size: PositiveInt = 64
     characters_from: str | None = None
     """A BERT model, by Hugging Face name or folder, whose table seeds the character vectors."""
+    elmo_size: NonNegativeInt = 0
+    """Units in each direction of a language model whose layers the reader mixes; 0 is none."""
+    elmo_updates: PositiveInt = 1000
 
 
 class TrainSettings(Settings):
     epochs: PositiveInt = 7
-    batch_size: PositiveInt = 24
+    batch_size: PositiveInt | Literal["auto"] = 24
     learning_rate: PositiveFloat = 0.001
     schedule: Literal["halve", "linear"] = "halve"
     halve_every: PositiveInt = 1
+    warm_up: NonNegativeInt = 0
+    """Updates over which the rate rises, as a square, to the schedule's. A short run stays low."""
+    direct_rate: PositiveFloat = 0.04
+    """The learning rate of `model.direct`, which needs no warm-up."""
     l2: NonNegativeFloat = 0.001
     clip_norm: PositiveFloat | None = None
     average: Fraction = 0.0
@@ -75,11 +85,15 @@ class TrainSettings(Settings):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
     device: Literal["auto", "cpu", "gpu"] = "auto"
     mixed_precision: bool = False
-    processes: PositiveInt = 1
+    processes: PositiveInt | Literal["auto"] = "auto"
     threads: PositiveInt | None = None
     words_per_pass: PositiveInt = 12_000
     """A batch with more words is run in several passes, whose gradients add up."""
     checkpoint_minutes: NonNegativeFloat = 10
+
+    def questions_per_update(self, questions: int) -> int:
+        """`auto` is 4 for a hundred questions, 12 for ten thousand and 24 for all of DuReader."""
+        return 2 * math.ceil(questions**0.25 / 2) if self.batch_size == "auto" else self.batch_size
 
 
 class Config(Settings):
@@ -116,7 +130,7 @@ def presets() -> dict[str, Path]:
 
 def load_config(source: str | Path, overrides: Sequence[str] = ()) -> Config:
     """Read a file or a preset, then apply `KEY=VALUE` overrides."""
-    file = _find(Path(source))
+    file = find_config(source)
     try:
         text = file.read_text(encoding="utf-8-sig")
         root = yaml.compose(text, yaml.SafeLoader)
@@ -140,8 +154,8 @@ def load_config(source: str | Path, overrides: Sequence[str] = ()) -> Config:
     return config
 
 
-def _find(source: Path) -> Path:
-    if source.is_file():
+def find_config(source: str | Path) -> Path:
+    if (source := Path(source)).is_file():
         return source
     # configs/NAME.yaml also means the preset, so the documented commands work outside a checkout.
     for name, file in presets().items():

@@ -91,13 +91,14 @@ def file_digest(path: Path) -> str:
 
 
 def _key(config: Config, splits: dict[str, list[Path]], vocabulary: Vocabulary | None) -> str:
-    vectors = config.vectors
+    vectors, labels = config.vectors, config.labels
     return digest(
         [
             _CACHE_VERSION,
             {name: [file_digest(file) for file in files] for name, files in splits.items()},
             config.reading.model_dump(),
-            config.labels.model_dump(),
+            # A checkpoint holds this key, so a later setting enters it only when it is on.
+            labels.model_dump(exclude=None if labels.every_passage else {"every_passage"}),
             [vocabulary.words, vocabulary.characters]
             if vocabulary
             else [vectors.max_words, vectors.min_count, vectors.characters_from],

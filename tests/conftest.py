@@ -57,7 +57,7 @@ def tiny_run(tmp_path_factory):
     from preprocess.options import resolve_config
 
     out = tmp_path_factory.mktemp("runs") / "tiny"
-    train(resolve_config("dureader", None, TINY), out)
+    train(resolve_config("hierarchical", None, TINY), out)
     return out
 
 

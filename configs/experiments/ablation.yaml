@@ -28,7 +28,7 @@ groups:
       model.encoder_layers: 1
       model.highway_layers: 1
     runs:
-      - {name: detail, config: dureader, set: {model.fragment: false, model.summary: false}}
-      - {name: detail+fragment, config: dureader, set: {model.summary: false}}
-      - {name: detail+fragment+summary, config: dureader}
+      - {name: detail, config: hierarchical, set: {model.fragment: false, model.summary: false}}
+      - {name: detail+fragment, config: hierarchical, set: {model.summary: false}}
+      - {name: detail+fragment+summary, config: hierarchical}
       - {name: sliding_window}

@@ -31,8 +31,15 @@ groups:
       - {name: lead}
       - {name: sliding_window}
       - name: hierarchical
-        config: dureader
-        set: {model.hidden_size: 32, model.encoder_layers: 1, model.highway_layers: 1}
+        set: &small {model.hidden_size: 32, model.encoder_layers: 1, model.highway_layers: 1}
+      - name: passage_ranking
+        config: hierarchical
+        set: {<<: *small, model.summary: false, model.ranking: true}
+      - name: verification
+        config: hierarchical
+        set: {<<: *small, model.summary: false, model.verification: true}
+      - {name: sru, config: hierarchical, set: {<<: *small, model.cell: sru}}
+      - {name: elmo, config: hierarchical, set: {<<: *small, vectors.elmo_size: 32}}
       - name: bidaf
         set:
           model.hidden_size: 32
@@ -80,6 +87,16 @@ groups:
       - {name: attentive}
       - {name: impatient}
       - {name: stanford_cloze}
+
+  - subset: {name: cloze, train: 3000, dev: 600}
+    set:  # A linear model has no hidden size or dropout, and needs larger steps.
+      reading.max_passage_words: 150
+      reading.max_question_words: 20
+      train.epochs: 4
+      train.batch_size: 16
+      train.threads: 1
+    runs:
+      - {name: feature_classifier}
 
   - subset: {name: c3, train: 3000, dev: 600}
     set: *choosing

@@ -12,8 +12,7 @@ from dureader.extractors.saved import ModelInfo
 from dureader.extractors.spans.settings import ReadingSettings
 from dureader.extractors.spans.vocabulary import Vocabulary
 from model.choice.inputs import Encoded, collate, encode
-from model.networks.base import Network
-from model.networks.choosing import ChoiceRule
+from model.networks.choosing import ChoiceRule, Chooser
 from model.networks.layers import MASKED
 from model.saving import load_network, on_cpu
 from preprocess.choice import read_choice_questions
@@ -30,7 +29,7 @@ def read_split(files: Sequence[Path], reading: ReadingSettings) -> list[ChoiceQu
 
 @dataclass(frozen=True)
 class Picker:
-    network: Network
+    network: Chooser
     vocabulary: Vocabulary
     reading: ReadingSettings
     device: Callable[[], AbstractContextManager[None]] = nullcontext
@@ -43,7 +42,11 @@ class Picker:
         return cls(load_network(folder), Vocabulary.load(folder), reading, on_cpu)
 
     def encode(self, item: ChoiceQuestion) -> Encoded:
-        return encode(item, self.vocabulary, "match" in self.reading.features)
+        encoded = encode(item, self.vocabulary, "match" in self.reading.features)
+        if (table := self.network.describe(item)) is None:
+            return encoded
+        rows = zip(encoded.candidates, 255 * table[:, None], strict=True)
+        return encoded._replace(candidates=[one._replace(features=row) for one, row in rows])
 
     def logits(self, items: Sequence[Encoded]) -> Tensor:
         """[B, C], with no chance left to the dummies that fill a row up."""

@@ -17,17 +17,16 @@ from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.storage import read_manifest, write_manifest
 from model.choice.inputs import MATCH_FEATURES
 from model.choice.picker import Picker, read_split
-from model.networks import describe_network, network_class, network_settings
-from model.networks.base import Network, Sizes
+from model.networks import describe_network, network_class
 from model.networks.choosing import Chooser
 from model.saving import save_weights
+from model.training.fresh import new_network
 from model.training.parallel import Group
 from model.training.plan import passes
 from preprocess.choice.cache import prepare_words
 from preprocess.choice.question import ChoiceQuestion
 from preprocess.config import Config
 from preprocess.sources import uses_sample
-from preprocess.vectors.tables import initial_tables
 
 _KIND, _VERSION = "dureader choices", 1
 
@@ -41,7 +40,8 @@ class ChoiceTask:
         self.notes = [*_describe("train", train, "dropped"), *_describe("dev", self._dev, "wrong")]
         cache = prepare_words(train, config, out)
         self._vocabulary, self.data_key = Vocabulary.load(cache), cache.name
-        self.network = self._new_network(cache)
+        features = MATCH_FEATURES if config.reading.features else 0
+        self.network: Chooser = new_network(config, cache, self._vocabulary, features)
         kept = [item for item in train if item.label is not None]
         if not kept:
             raise InputError(f"There is nothing to train on. {self.notes[0]}")
@@ -104,16 +104,6 @@ class ChoiceTask:
 
     def _picker(self) -> Picker:
         return Picker(self.network, self._vocabulary, self._config.reading)
-
-    def _new_network(self, cache: Path) -> Network:
-        config = self._config
-        words, characters = initial_tables(cache, self._vocabulary, config.vectors)
-        spelt = len(characters) if self._vocabulary.characters else 0
-        features = MATCH_FEATURES if config.reading.features else 0
-        sizes = Sizes(len(words), words.shape[1], spelt, characters.shape[1], features)
-        network = network_class(config)(network_settings(config), sizes)
-        network.initialise(words, characters)
-        return network
 
 
 def read_choices(folder: Path) -> list[dict[str, str]]:

@@ -17,6 +17,7 @@ from model.experiment.subsets import Subset, make_subset
 from model.networks import network_class
 from model.networks.choosing import ChoiceRule
 from model.training.run import resolved
+from model.training.start import preset_of_run
 from preprocess.config import Config, load_config, presets
 from preprocess.sources import with_data
 
@@ -94,7 +95,8 @@ def plan_jobs(
             for jobs, seed in zip(rounds, experiment.seeds, strict=True):
                 try:
                     settings = [*own, *overrides, f"train.seed={seed}"]
-                    config = _config(source, file.parent, settings)
+                    folder = out / entry.name / f"seed-{seed}"
+                    config = _config(source, file.parent, settings, folder)
                     if files:
                         config = config.replace("data", train=[files[0]], dev=[files[1]])
                     config = with_data(config, None if files else data)
@@ -106,11 +108,11 @@ def plan_jobs(
                 if source in BASELINES or issubclass(network_class(config), ChoiceRule):
                     jobs.append(Job(out / entry.name, config))
                     break
-                jobs.append(Job(out / entry.name / f"seed-{seed}", config))
+                jobs.append(Job(folder, config))
     return [job for jobs in rounds for job in jobs]
 
 
-def _config(source: str, beside: Path, overrides: Sequence[str]) -> Config:
+def _config(source: str, beside: Path, overrides: Sequence[str], run: Path) -> Config:
     """A reader that has nothing to learn takes no `model` setting that is meant for the others."""
     general = [setting for setting in overrides if not setting.strip().startswith("model.")]
     if source in BASELINES:
@@ -118,4 +120,4 @@ def _config(source: str, beside: Path, overrides: Sequence[str]) -> Config:
     file = beside / source if (beside / source).is_file() else source
     if issubclass(network_class(load_config(file)), ChoiceRule):
         overrides = general
-    return resolved(load_config(file, overrides))
+    return resolved(load_config(preset_of_run(file, run, overrides), overrides))

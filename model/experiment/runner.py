@@ -14,7 +14,7 @@ from typing import Any
 import paddle
 
 from dureader.console import notice
-from dureader.cpu import default_threads, exit_with_parent
+from dureader.cpu import exit_with_parent
 from dureader.errors import InputError
 from dureader.extractors.baselines import BASELINES
 from dureader.storage import check_replaceable, write_text
@@ -41,8 +41,7 @@ def run_jobs(jobs: Sequence[Job], at_once: int) -> None:
             while waiting and len(running) < at_once:
                 job = waiting.popleft()
                 notice(f"Run {total - len(waiting)} of {total}: see {job.folder / LOG}")
-                threads = 1 if at_once > 1 else default_threads(job.config.train.processes)
-                worker = _context().Process(target=_work, args=(job, threads))
+                worker = _context().Process(target=_work, args=(job, at_once > 1))
                 worker.start()
                 running[worker.sentinel] = worker, job, time.monotonic()
             for sentinel in set(running).intersection(wait(list(running))):
@@ -86,7 +85,7 @@ def _context() -> Any:
     return context
 
 
-def _work(job: Job, threads: int) -> None:
+def _work(job: Job, crowded: bool) -> None:
     exit_with_parent()
     multiprocessing.set_start_method(None, force=True)  # Or preparation's pool would inherit ours.
     job.folder.mkdir(parents=True, exist_ok=True)
@@ -94,7 +93,9 @@ def _work(job: Job, threads: int) -> None:
         log.write(_HEADING)
         for stream in (sys.stdout, sys.stderr):
             os.dup2(log.fileno(), stream.fileno())
-    config = job.config.replace("train", threads=job.config.train.threads or threads)
+    config = job.config.replace(
+        "train", threads=job.config.train.threads or (1 if crowded else None)
+    )
     try:
         if config.model["name"] in BASELINES:
             write_text(job.folder / CONFIG, config.to_yaml())

@@ -13,6 +13,7 @@ from model.networks.bidaf import Bidaf
 from model.networks.deep_lstm import DeepLSTM
 from model.networks.drqa import Drqa
 from model.networks.encoder import EncoderNetwork
+from model.networks.feature_classifier import FeatureClassifier
 from model.networks.hierarchical import Hierarchical
 from model.networks.impatient import Impatient
 from model.networks.match_lstm import MatchLstm
@@ -37,6 +38,7 @@ NETWORKS: dict[str, type[Network]] = {
     "attentive": Attentive,
     "impatient": Impatient,
     "stanford_cloze": StanfordCloze,
+    "feature_classifier": FeatureClassifier,
     "most_frequent": MostFrequent,
     "stanford_choice": StanfordChoice,
     "window_choice": WindowChoice,

@@ -16,8 +16,8 @@ class Attentive(ClozeNetwork):
     def __init__(self, settings: ChoiceSettings, sizes: Sizes) -> None:
         hidden, both = settings.hidden_size, 2 * settings.hidden_size
         super().__init__(settings, sizes, both)
-        self.passage_lstm = BiLSTM(self.width, hidden, settings.dropout)
-        self.question_lstm = BiLSTM(self.width, hidden, settings.dropout)
+        self.passage_lstm = BiLSTM(self.width, hidden, settings.dropout, cell=settings.cell)
+        self.question_lstm = BiLSTM(self.width, hidden, settings.dropout, cell=settings.cell)
         self.from_passage = nn.Linear(both, hidden, bias_attr=False)
         self.from_question = nn.Linear(both, hidden)
         self.score = nn.Linear(hidden, 1, bias_attr=False)

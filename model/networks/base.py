@@ -35,6 +35,7 @@ class Sizes:
     characters: int
     character_size: int
     features: int
+    elmo_size: int = 0
 
 
 class Network(nn.Layer):
@@ -66,6 +67,7 @@ class SpanNetwork(Network):
         """Start logits [N, P], end logits [N, P] and attention [N, P, Q].
 
         Values at padding are ignored, but must be finite and must not reach a real word's.
+        In training, a fourth output may name the logits [N, P] of `loss.side_losses`.
         """
         raise NotImplementedError
 

@@ -17,7 +17,7 @@ class BertHierarchical(BertNetwork):
 
     def __init__(self, settings: BertHierarchicalSettings, sizes: Sizes) -> None:
         super().__init__(settings, sizes)
-        self.whole_questions = settings.across_documents
+        self.whole_questions = settings.whole_questions
         self.bridge = nn.Linear(self.bert.width, 2 * settings.hidden_size)
         self.hierarchy = Hierarchy(settings)
 

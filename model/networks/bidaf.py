@@ -9,8 +9,8 @@ from paddle import Tensor, nn
 from paddle.nn import functional
 from pydantic import NonNegativeInt, PositiveInt
 
-from dureader.extractors.spans.settings import Settings
 from model.networks.base import Sizes, SpanNetwork, Text
+from model.networks.cells import RecurrentSettings
 from model.networks.layers import (
     MASKED,
     BiLSTM,
@@ -25,7 +25,7 @@ from model.networks.layers import (
 from preprocess.config import Fraction
 
 
-class BidafSettings(Settings):
+class BidafSettings(RecurrentSettings):
     hidden_size: PositiveInt = 100
     character_filters: PositiveInt = 100
     highway_layers: NonNegativeInt = 2
@@ -42,15 +42,15 @@ class Bidaf(SpanNetwork):
         hidden, h, rate = settings.hidden_size, 2 * settings.hidden_size, settings.dropout
         self.embedding = Embedding(sizes, settings.tune_words, tune_characters=True)
         self.dropout = Dropout(rate)
-        width = sizes.word_size + sizes.features
+        width = self.embedding.word_width + sizes.features
         if sizes.characters:
             self.spelling = CharacterCNN(sizes.character_size, settings.character_filters)
             width += settings.character_filters
         self.highways = nn.Sequential(*(Highway(width) for _ in range(settings.highway_layers)))
-        self.encoder = BiLSTM(width, hidden, rate)
+        self.encoder = BiLSTM(width, hidden, rate, cell=settings.cell)
         self.similarity = Trilinear(h)
-        self.modelling = BiLSTM(4 * h, hidden, rate, settings.modelling_layers)
-        self.end_modelling = BiLSTM(h, hidden, rate)
+        self.modelling = BiLSTM(4 * h, hidden, rate, settings.modelling_layers, settings.cell)
+        self.end_modelling = BiLSTM(h, hidden, rate, cell=settings.cell)
         self.start = nn.Linear(5 * h, 1, bias_attr=False)
         self.end = nn.Linear(5 * h, 1, bias_attr=False)
 
@@ -71,7 +71,7 @@ class Bidaf(SpanNetwork):
         return start.squeeze(2), end.squeeze(2), attention
 
     def _encode(self, text: Text) -> Tensor:
-        vectors = self.embedding.words(text.words)
+        vectors = self.embedding.whole_words(text)
         if self.embedding.characters is not None:
             spelling = self.spelling(self.embedding.characters(text.characters))
             vectors = paddle.concat([vectors, spelling], 2)

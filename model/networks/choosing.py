@@ -11,11 +11,13 @@ from pydantic import PositiveInt
 from dureader.errors import InputError
 from dureader.extractors.spans.settings import Settings
 from model.networks.base import Network, Sizes, Text
+from model.networks.cells import RecurrentSettings
 from model.networks.layers import Dropout, Embedding
+from preprocess.choice.question import ChoiceQuestion
 from preprocess.config import Config, Fraction
 
 
-class ChoiceSettings(Settings):
+class ChoiceSettings(RecurrentSettings):
     hidden_size: PositiveInt = 128
     dropout: Fraction = 0.2
     tune_words: bool = True
@@ -35,6 +37,10 @@ class Chooser(Network):
                 f"{config.model['name']} reads whole words, with reading.features [] or [match]"
             )
         return settings
+
+    def describe(self, item: ChoiceQuestion) -> np.ndarray | None:
+        """Features of its own for the candidates, [C, F] from 0 to 1, if the reader makes any."""
+        return None
 
 
 class ChoiceRule(Chooser):

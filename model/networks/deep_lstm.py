@@ -9,6 +9,7 @@ from paddle import Tensor, nn
 from pydantic import PositiveInt
 
 from model.networks.base import Sizes, Text
+from model.networks.cells import CELLS, words_at
 from model.networks.choosing import ChoiceSettings, ClozeNetwork
 
 
@@ -24,19 +25,20 @@ class DeepLSTM(ClozeNetwork):
         super().__init__(settings, sizes, settings.layers * hidden)
         self.delimiter = self.create_parameter([1, 1, self.width])
         self.stack = nn.LayerList(
-            nn.LSTM(self.width + (hidden if i else 0), hidden) for i in range(settings.layers)
+            CELLS[settings.cell](self.width + (hidden if i else 0), hidden, directions=1)
+            for i in range(settings.layers)
         )
 
     def read(self, question: Text, passage: Text) -> Tensor:
         delimiter = self.delimiter.tile([len(question.lengths), 1, 1])
-        texts = self.embed(passage), paddle.concat([delimiter, self.embed(question)], 1)
-        lengths = passage.lengths.astype("int32"), question.lengths.astype("int32") + 1
-        inputs, finals = list(texts), []
-        for lstm in self.stack:
-            state = None  # Handed from the passage to the question, so no padding lies between.
-            for part, text in enumerate(texts):
-                outputs, state = lstm(inputs[part], state, lengths[part])
-                inputs[part] = paddle.concat([text, outputs], 2)
-                last = state[0]
-            finals.append(last.transpose([1, 0, 2]))
+        padded = paddle.concat([self.embed(passage), delimiter, self.embed(question)], 1)
+        # The delimiter moves up to the passage's last word, so that no padding lies between.
+        places, ends = paddle.arange(padded.shape[1]), passage.lengths.unsqueeze(1)
+        gaps = (places >= ends).astype("int64") * (passage.words.shape[1] - ends)
+        text = words_at(padded, (places + gaps).clip(max=padded.shape[1] - 1))
+        inputs, lengths, finals = text, passage.lengths + 1 + question.lengths, []
+        for layer in self.stack:
+            outputs = layer(inputs, lengths)
+            inputs = paddle.concat([text, outputs], 2)
+            finals.append(words_at(outputs, lengths.unsqueeze(1) - 1))
         return self.dropout(paddle.concat(finals, 2))

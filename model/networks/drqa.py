@@ -15,9 +15,9 @@ from paddle.nn import functional
 from pydantic import NonNegativeInt, PositiveInt
 
 from dureader.extractors.spans.inputs import Example
-from dureader.extractors.spans.settings import Settings
 from dureader.extractors.spans.vocabulary import RESERVED
 from model.networks.base import Sizes, SpanNetwork, Text
+from model.networks.cells import RecurrentSettings
 from model.networks.layers import (
     AttentionPool,
     BiLSTM,
@@ -32,7 +32,7 @@ from model.networks.layers import (
 from preprocess.config import Fraction
 
 
-class DrqaSettings(Settings):
+class DrqaSettings(RecurrentSettings):
     hidden_size: PositiveInt = 128
     layers: PositiveInt = 3
     tuned_words: NonNegativeInt = 1000
@@ -107,7 +107,7 @@ class StackedBiLSTM(nn.Layer):
         super().__init__()
         hidden = settings.hidden_size
         self.stack = nn.LayerList(
-            BiLSTM(2 * hidden if i else width, hidden, settings.dropout)
+            BiLSTM(2 * hidden if i else width, hidden, settings.dropout, cell=settings.cell)
             for i in range(settings.layers)
         )
 

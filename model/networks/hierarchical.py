@@ -9,8 +9,9 @@ from paddle import Tensor, nn
 from paddle.nn import functional
 from pydantic import NonNegativeInt, PositiveInt
 
-from dureader.extractors.spans.settings import Settings
 from model.networks.base import Sizes, SpanNetwork, Text
+from model.networks.cells import Cell, RecurrentSettings
+from model.networks.direct import Direct
 from model.networks.layers import (
     AttentionPool,
     BiLSTM,
@@ -21,10 +22,12 @@ from model.networks.layers import (
     word_mask,
     zero_padding,
 )
+from model.networks.passage_ranking import PassageRanking
+from model.networks.verification import Verification
 from preprocess.config import Fraction
 
 
-class HierarchySettings(Settings):
+class HierarchySettings(RecurrentSettings):
     hidden_size: PositiveInt = 100
     highway_layers: NonNegativeInt = 3
     fragment: bool = True
@@ -33,12 +36,20 @@ class HierarchySettings(Settings):
     narrow: bool = False
     """Project the input and G down to the BiLSTM's width, with Uᴾ∘A and Uᴾ∘B added to G."""
     across_documents: bool = False
+    ranking: bool = False
+    verification: bool = False
+
+    @property
+    def whole_questions(self) -> bool:
+        return self.across_documents or self.verification
 
 
 class HierarchicalSettings(HierarchySettings):
     encoder_layers: PositiveInt = 2
     tune_words: bool = False
     tune_characters: bool = False
+    direct: bool = False
+    """Add a linear path from the features to the logits."""
 
 
 class Hierarchical(SpanNetwork):
@@ -46,7 +57,7 @@ class Hierarchical(SpanNetwork):
 
     def __init__(self, settings: HierarchicalSettings, sizes: Sizes) -> None:
         super().__init__(settings, sizes)
-        self.whole_questions = settings.across_documents
+        self.whole_questions = settings.whole_questions
         self.embedding = Embedding(sizes, settings.tune_words, settings.tune_characters)
         self.dropout = Dropout(settings.dropout)
         hidden, width = settings.hidden_size, self.embedding.width
@@ -56,8 +67,11 @@ class Hierarchical(SpanNetwork):
         if sizes.features:
             self.question_features = nn.Linear(sizes.features, width, bias_attr=False)
             self.passage_features = nn.Linear(sizes.features, width, bias_attr=False)
-        self.encoder = BiLSTM(width, hidden, settings.dropout, settings.encoder_layers)
+        self.encoder = BiLSTM(
+            width, hidden, settings.dropout, settings.encoder_layers, settings.cell
+        )
         self.hierarchy = Hierarchy(settings)
+        self.direct = Direct(sizes.features) if settings.direct and sizes.features else None
 
     def forward(self, question: Text, passage: Text, owners: Tensor) -> tuple[Tensor, ...]:
         asked, read = self._embed(question), self._embed(passage)
@@ -65,7 +79,11 @@ class Hierarchical(SpanNetwork):
             asked = asked + self.question_features(question.features)
             read = read + self.passage_features(passage.features)
         asked, read = self.encoder(asked, question.lengths), self.encoder(read, passage.lengths)
-        return self.hierarchy(asked, read, question, passage, owners)
+        start, end, *rest = self.hierarchy(asked, read, question, passage, owners)
+        if self.direct is not None:
+            logits = self.direct(passage)
+            start, end = start + logits[:, :, 0], end + logits[:, :, 1]
+        return start, end, *rest
 
     def _embed(self, text: Text) -> Tensor:
         vectors = self.dropout(self.embedding(text))
@@ -82,9 +100,13 @@ class Hierarchy(nn.Layer):
         self.mixing = Mixing(h, settings.narrow)
         self.across = AcrossDocuments(mixed) if settings.across_documents else None
         self.fragment = Fragment(mixed, settings.highway_layers) if settings.fragment else None
-        self.modelling = BiLSTM(h + mixed, hidden, settings.dropout)
-        self.summary = Summary(mixed, hidden, settings.dropout) if settings.summary else None
+        self.modelling = BiLSTM(h + mixed, hidden, settings.dropout, cell=settings.cell)
+        self.summary = (
+            Summary(mixed, hidden, settings.dropout, settings.cell) if settings.summary else None
+        )
         self.output = nn.Linear(h, 2, bias_attr=False)
+        self.ranking = PassageRanking(h) if settings.ranking else None
+        self.verification = Verification(h) if settings.verification else None
 
     def forward(
         self, asked: Tensor, detail: Tensor, question: Text, passage: Text, owners: Tensor
@@ -95,10 +117,23 @@ class Hierarchy(nn.Layer):
         if self.across is not None:
             mixed = self.across(mixed, mask, owners)
         fragment = mixed if self.fragment is None else self.fragment(mixed, mask, passage.lengths)
-        logits = self.output(self.modelling(paddle.concat([detail, fragment], 2), passage.lengths))
+        states = self.modelling(paddle.concat([detail, fragment], 2), passage.lengths)
+        logits = self.output(states)
         if self.summary is not None:
             logits = logits + self.summary(mixed, mask, passage.lengths)
-        return logits[:, :, 0], logits[:, :, 1], attention
+        start, end = logits[:, :, 0], logits[:, :, 1]
+        scores, side = {}, {}
+        if self.ranking is not None:
+            scores["ranking"] = self.ranking(asked, word_mask(question), states, mask)
+        if self.verification is not None:
+            scores["verification"], side["content"] = self.verification(
+                detail, states, mask, owners
+            )
+        for name, score in scores.items():
+            # Half at each end makes it a factor of the span's score. Only its own loss trains it.
+            half = (score.detach() if self.training else score) / 2
+            start, end, side[name] = start + half, end + half, score + paddle.zeros_like(start)
+        return (start, end, attention, side) if self.training and side else (start, end, attention)
 
 
 class Mixing(nn.Layer):
@@ -165,9 +200,9 @@ class Fragment(nn.Layer):
 class Summary(nn.Layer):
     """R = W pool(BiLSTM(G)). R is the same at every word, so it is mapped to logits once."""
 
-    def __init__(self, width: int, hidden_size: int, dropout: float) -> None:
+    def __init__(self, width: int, hidden_size: int, dropout: float, cell: Cell = "lstm") -> None:
         super().__init__()
-        self.lstm = BiLSTM(width, hidden_size, dropout)
+        self.lstm = BiLSTM(width, hidden_size, dropout, cell=cell)
         self.pool = AttentionPool(2 * hidden_size)
         self.map = nn.Linear(2 * hidden_size, 2 * hidden_size, bias_attr=False)
         self.output = nn.Linear(2 * hidden_size, 2, bias_attr=False)

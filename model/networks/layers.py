@@ -7,6 +7,8 @@ from paddle.nn import functional
 
 from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 from model.networks.base import Sizes, Text
+from model.networks.cells import CELLS, Cell
+from model.networks.elmo import Elmo
 
 MASKED = -1e4
 """Added to a score that a softmax must ignore. It is finite, in half precision too."""
@@ -68,7 +70,7 @@ class Table(nn.Embedding):
 
 
 class Embedding(nn.Layer):
-    """A word's vector, then its characters' vectors if the data has characters: [N, L, width]."""
+    """A word's vector, then ELMo's and its characters' vectors where in use: [N, L, width]."""
 
     def __init__(
         self, sizes: Sizes, tune_words: bool = False, tune_characters: bool = False
@@ -76,7 +78,8 @@ class Embedding(nn.Layer):
         super().__init__()
         self.words = Table(sizes.words, sizes.word_size, tune_words)
         self.characters = None
-        self.width = sizes.word_size
+        self.elmo = Elmo(sizes.words, sizes.elmo_size) if sizes.elmo_size else None
+        self.width = self.word_width = sizes.word_size + 2 * sizes.elmo_size
         if sizes.characters:
             self.characters = Table(sizes.characters, sizes.character_size, tune_characters)
             self.width += CHARACTER_SLOTS * sizes.character_size
@@ -86,8 +89,15 @@ class Embedding(nn.Layer):
         if self.characters is not None:
             self.characters.weight.set_value(character_table)
 
-    def forward(self, text: Text) -> Tensor:
+    def whole_words(self, text: Text) -> Tensor:
+        """Without the characters: [N, L, word_width]."""
         words = self.words(text.words)
+        if self.elmo is None:
+            return words
+        return paddle.concat([words, self.elmo(text.words, text.lengths)], axis=2)
+
+    def forward(self, text: Text) -> Tensor:
+        words = self.whole_words(text)
         if self.characters is None:
             return words
         return paddle.concat([words, self.characters(text.characters).flatten(2)], axis=2)
@@ -96,24 +106,23 @@ class Embedding(nn.Layer):
 class BiLSTM(nn.Layer):
     """[N, L, H] to [N, L, 2 * hidden_size], with dropout on each layer's output."""
 
-    def __init__(self, input_size: int, hidden_size: int, dropout: float, layers: int = 1) -> None:
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        dropout: float,
+        layers: int = 1,
+        cell: Cell = "lstm",
+    ) -> None:
         super().__init__()
-        xavier = nn.initializer.XavierUniform
         self.stack = nn.LayerList(
-            nn.LSTM(
-                2 * hidden_size if i else input_size,
-                hidden_size,
-                direction="bidirect",
-                weight_ih_attr=xavier(),
-                weight_hh_attr=xavier(),
-            )
-            for i in range(layers)
+            CELLS[cell](2 * hidden_size if i else input_size, hidden_size) for i in range(layers)
         )
         self.dropout = Dropout(dropout)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
-        for lstm in self.stack:
-            x = self.dropout(lstm(x, sequence_length=lengths.astype("int32"))[0])
+        for layer in self.stack:
+            x = self.dropout(layer(x, lengths))
         return x
 
 

@@ -10,8 +10,8 @@ from paddle import Tensor, nn
 from paddle.nn.functional import sigmoid, softmax
 from pydantic import PositiveInt
 
-from dureader.extractors.spans.settings import Settings
 from model.networks.base import Sizes, SpanNetwork, Text
+from model.networks.cells import RecurrentSettings
 from model.networks.layers import (
     MASKED,
     BiLSTM,
@@ -24,7 +24,7 @@ from model.networks.layers import (
 from preprocess.config import Fraction
 
 
-class MatchLstmSettings(Settings):
+class MatchLstmSettings(RecurrentSettings):
     hidden_size: PositiveInt = 150
     dropout: Fraction = 0.2
     tune_words: bool = False
@@ -38,7 +38,9 @@ class MatchLstm(SpanNetwork):
         hidden = settings.hidden_size
         self.embedding = Embedding(sizes, settings.tune_words)
         self.dropout = Dropout(settings.dropout)
-        self.encoder = BiLSTM(self.embedding.width + sizes.features, hidden, settings.dropout)
+        self.encoder = BiLSTM(
+            self.embedding.width + sizes.features, hidden, settings.dropout, cell=settings.cell
+        )
         self.matching = Matching(2 * hidden, hidden)
         self.pointer = Pointer(2 * hidden, hidden)
 

@@ -60,7 +60,11 @@ class Qanet(SpanNetwork):
         h = settings.hidden_size
         self.embedding = Embedding(sizes, settings.tune_words, tune_characters=True)
         self.dropout = Dropout(settings.dropout)
-        width = sizes.word_size + sizes.features + (sizes.character_size if sizes.characters else 0)
+        width = (
+            self.embedding.word_width
+            + sizes.features
+            + (sizes.character_size if sizes.characters else 0)
+        )
         self.highways = nn.Sequential(*(Highway(width) for _ in range(settings.highway_layers)))
         self.input_map = nn.Linear(width, h)
         self.encoder = Encoder(
@@ -91,7 +95,7 @@ class Qanet(SpanNetwork):
         return start.squeeze(2), end.squeeze(2), attention
 
     def _encode(self, text: Text) -> Tensor:
-        vectors = self.embedding.words(text.words)
+        vectors = self.embedding.whole_words(text)
         if self.embedding.characters is not None:
             spelling = self.embedding.characters(text.characters).max(axis=2)
             vectors = paddle.concat([vectors, spelling], 2)

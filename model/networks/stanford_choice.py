@@ -17,7 +17,7 @@ class StanfordChoice(ChoiceNetwork):
         super().__init__(settings, sizes)
         hidden = settings.hidden_size
         self.reading = BilinearReading(self.width, settings)
-        self.option_lstm = BiLSTM(self.width, hidden, settings.dropout)
+        self.option_lstm = BiLSTM(self.width, hidden, settings.dropout, cell=settings.cell)
         self.output = nn.Linear(2 * hidden, 2 * hidden)
 
     def forward(self, question: Text, passage: Text, candidates: Text) -> Tensor:

@@ -26,8 +26,8 @@ class BilinearReading(nn.Layer):
     def __init__(self, width: int, settings: ChoiceSettings) -> None:
         super().__init__()
         hidden = settings.hidden_size
-        self.passage_lstm = BiLSTM(width, hidden, settings.dropout)
-        self.question_lstm = BiLSTM(width, hidden, settings.dropout)
+        self.passage_lstm = BiLSTM(width, hidden, settings.dropout, cell=settings.cell)
+        self.question_lstm = BiLSTM(width, hidden, settings.dropout, cell=settings.cell)
         self.bilinear = nn.Linear(2 * hidden, 2 * hidden, bias_attr=False)
 
     def forward(self, asked: Tensor, read: Tensor, question: Text, passage: Text) -> Tensor:

@@ -1,5 +1,6 @@
 """The span loss, under one softmax across all the passages of a question."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,22 +16,27 @@ from preprocess.labels.locate import Label
 from preprocess.labels.rouge import GAMMA_SQUARED
 
 _RISK_ENDS = 8
+_SIDE_WEIGHTS = {"ranking": 0.25, "verification": 0.5, "content": 0.5}  # As in their papers.
 
 
 def log_probabilities(
     network: SpanNetwork, examples: Sequence[Example], null_answer: bool
-) -> tuple[Tensor, Tensor]:
-    """Start and end, [B, 1 + words]: "no answer" first, then the passages end to end."""
+) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+    """Start and end, [B, 1 + words]: "no answer" first, then the passages end to end.
+
+    Then the logits of any separate losses, laid out alike.
+    """
     constants = paddle.to_tensor([MASKED, 0.0 if null_answer else MASKED], "float32")
-    starts, ends, places, used = [constants], [constants], {}, 2
+    parts: dict[str, list[Tensor]] = defaultdict(lambda: [constants])
+    places, used = {}, 2
     for rows in group_rows(examples, network.whole_questions):
         batch = collate(examples, rows)
-        start, end, _ = network.run(batch)
+        start, end, _, *side = network.run(batch)
         for row, length in zip(rows, batch["passage_lengths"], strict=True):
             places[tuple(row)] = np.arange(used, used + length)
             used += start.shape[1]
-        starts.append(start.flatten().astype("float32"))
-        ends.append(end.flatten().astype("float32"))
+        for name, logits in dict(*side, start=start, end=end).items():
+            parts[name].append(logits.flatten().astype("float32"))
     joined = [
         np.concatenate([[1], *(places[e, p] for p in range(len(example.passages)))])
         for e, example in enumerate(examples)
@@ -38,10 +44,9 @@ def log_probabilities(
     index = np.zeros((len(examples), max(map(len, joined))), dtype=np.int64)
     for e, own in enumerate(joined):
         index[e, : len(own)] = own
-    start, end = (
-        functional.log_softmax(_pick(paddle.concat(logits), index)) for logits in (starts, ends)
-    )
-    return start, end
+    picked = {name: _pick(paddle.concat(logits), index) for name, logits in parts.items()}
+    start, end = (functional.log_softmax(picked.pop(name)) for name in ("start", "end"))
+    return start, end, picked
 
 
 def span_loss(
@@ -55,7 +60,7 @@ def span_loss(
     targets = np.zeros((2, *start.shape), dtype=np.float32)
     loss = paddle.zeros([])
     for e, (example, own) in enumerate(zip(examples, labels, strict=True)):
-        bounds = np.cumsum([1, *(len(passage.words) for passage in example.passages)])
+        bounds = _bounds(example)
         used = own if settings.references == "all" else own[:1]
         firsts = np.array([bounds[x.passage] + x.token_start for x in used] or [0])
         lasts = np.array([bounds[x.passage] + x.token_end - 1 for x in used] or [0])
@@ -66,6 +71,36 @@ def span_loss(
             risk = _risk(start[e], end[e], bounds, firsts, lasts, quality)
             loss = loss + settings.risk_weight * risk
     return loss - (paddle.stack([start, end]) * paddle.to_tensor(targets)).sum()
+
+
+def side_losses(
+    logits: dict[str, Tensor], examples: Sequence[Example], labels: Sequence[list[Label]]
+) -> Tensor:
+    """The separate losses of passage ranking and of verification, towards the best label."""
+    loss = paddle.zeros([])
+    if not logits:
+        return loss
+    shape = next(iter(logits.values())).shape
+    opens, holds, inside, share = np.zeros((4, *shape), np.float32)
+    for e, (example, own) in enumerate(zip(examples, labels, strict=True)):
+        bounds = _bounds(example)
+        opens[e, bounds[:-1]], share[e, 1 : bounds[-1]] = 1, 1 / (bounds[-1] - 1)
+        for passage, token_start, token_end, _ in own[:1]:
+            holds[e, bounds[passage]] = 1
+            inside[e, bounds[passage] + token_start : bounds[passage] + token_end] = 1
+    for name, values in logits.items():
+        if name == "content":
+            targets, weights = paddle.to_tensor(inside), paddle.to_tensor(share)
+            own_loss = functional.binary_cross_entropy_with_logits(values, targets, weights, "sum")
+        else:  # Every word has its passage's score, so the first stands for the passage.
+            chances = functional.log_softmax(values + paddle.to_tensor((1 - opens) * MASKED))
+            own_loss = -(chances * paddle.to_tensor(holds)).sum()
+        loss = loss + _SIDE_WEIGHTS[name] * own_loss
+    return loss
+
+
+def _bounds(example: Example) -> np.ndarray:
+    return np.cumsum([1, *(len(passage.words) for passage in example.passages)])
 
 
 def _risk(

@@ -14,27 +14,28 @@ from dureader.errors import InputError
 from dureader.extractors.heads import Heads
 from dureader.extractors.models import span_extractor
 from dureader.extractors.runs.ranker import Ranker
-from dureader.extractors.saved import ModelInfo
+from dureader.extractors.saved import RANKER, WEIGHTS, ModelInfo
 from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.extractors.spans.features import feature_width
 from dureader.extractors.spans.inputs import Batch
 from dureader.extractors.spans.runtime import Runtime
 from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reader import Reader
-from model.networks import describe_network, network_class, network_settings
-from model.networks.base import Sizes, SpanNetwork
+from dureader.storage import atomic_folder
+from model.networks import describe_network
+from model.networks.base import SpanNetwork
 from model.ranking.cases import Lesson, make_cases
 from model.ranking.fit import tune_ranker
 from model.saving import load_network, save_graph, save_weights
-from model.span.loss import log_probabilities, span_loss
+from model.span.loss import log_probabilities, side_losses, span_loss
+from model.training.fresh import new_network
 from model.training.parallel import Group
 from model.training.plan import passes
 from model.training.start import starting_model
 from model.training.validation import score_dev
 from preprocess.config import Config
-from preprocess.pipeline import describe_report, prepare
+from preprocess.pipeline import describe_report, digest, file_digest, prepare, turn_to_write
 from preprocess.store import Store
-from preprocess.vectors.tables import initial_tables
 
 _RANKER_QUESTIONS = 2000
 
@@ -54,7 +55,7 @@ class SpanTask:
         self._ranker: Ranker | None = None
         self._heads = Heads.load(start) if start else None
         if start and ModelInfo.load(start).ranker:
-            self._ranker = self._tuned_ranker(Ranker.load(start))
+            self._ranker = self._tuned_ranker(start)
 
     def loss(self, indices: Sequence[int]) -> Tensor:
         return self._loss(self._train, indices)
@@ -94,7 +95,18 @@ class SpanTask:
         network, whole = describe_network(self.network), self.network.whole_questions
         return ModelInfo(self._name, self._config.reading, network, whole, bool(self._ranker))
 
-    def _tuned_ranker(self, ranker: Ranker) -> Ranker:
+    def _tuned_ranker(self, start: Path) -> Ranker:
+        """Made by the first process to ask, and kept for the others."""
+        key = digest(
+            [file_digest(start / WEIGHTS), file_digest(start / RANKER), self._config.train.seed]
+        )
+        with turn_to_write(folder := self._cache / f"ranker-{key}"):
+            if not folder.exists():
+                with atomic_folder(folder) as scratch:
+                    self._tune(Ranker.load(start)).save(scratch)
+        return Ranker.load(folder)
+
+    def _tune(self, ranker: Ranker) -> Ranker:
         """Before the network trains: afterwards it would look surer than it is on new questions."""
         config = self._config
         questions = chain.from_iterable(map(read_questions, config.data.train))
@@ -106,21 +118,14 @@ class SpanTask:
 
     def _loss(self, store: Store, indices: Sequence[int]) -> Tensor:
         examples = [store.example(i) for i in indices]
-        start, end = log_probabilities(self.network, examples, self._config.reading.null_answer)
+        null_answer = self._config.reading.null_answer
+        start, end, side = log_probabilities(self.network, examples, null_answer)
         labels = [store.labels(i) for i in indices]
-        return span_loss(start, end, examples, labels, self._config.train)
+        loss = span_loss(start, end, examples, labels, self._config.train)
+        return loss + side_losses(side, examples, labels)
 
     def _new_network(self) -> SpanNetwork:
-        config = self._config
-        words, characters = initial_tables(self._cache, self._vocabulary, config.vectors)
-        sizes = Sizes(
-            words=len(words),
-            word_size=words.shape[1],
-            characters=len(characters) if self._vocabulary.characters else 0,
-            character_size=characters.shape[1],
-            features=feature_width(config.reading.features),
-        )
-        network = network_class(config)(network_settings(config), sizes)
-        network.initialise(words, characters)
+        features = feature_width(self._config.reading.features)
+        network = new_network(self._config, self._cache, self._vocabulary, features)
         network.survey(map(self._train.example, range(len(self._train))))
         return network

@@ -52,7 +52,8 @@ class Trainer:
     def __init__(self, task: Task, settings: TrainSettings, out: Path, group: Group) -> None:
         self._task, self._settings, self._out, self._group = task, settings, out, group
         self._optimiser = Optimiser(task.network, settings)
-        self._steps_per_epoch = math.ceil(len(task.sizes) / settings.batch_size)
+        self._batch_size = settings.questions_per_update(len(task.sizes))
+        self._steps_per_epoch = math.ceil(len(task.sizes) / self._batch_size)
         self._progress = Progress(task.data_key)
         if saved := load_checkpoint(out):
             self._progress, state = saved
@@ -77,7 +78,7 @@ class Trainer:
 
     def _train_epoch(self, epoch: int) -> None:
         settings, progress = self._settings, self._progress
-        plan = batches(len(self._task.sizes), settings.batch_size, settings.seed, epoch)
+        plan = batches(len(self._task.sizes), self._batch_size, settings.seed, epoch)
         done = progress.step - epoch * len(plan)
         self._task.network.train()
         saved = time.monotonic()
@@ -168,8 +169,10 @@ def summary(metrics: dict[str, Any]) -> str:
     line = f"epoch {metrics['epoch']}: train loss {metrics['train_loss']:.3f}"
     if metrics["dev_loss"] is None:
         return line
+    return f"{line}, dev loss {metrics['dev_loss']:.3f}, {scores_line(metrics)}"
+
+
+def scores_line(metrics: dict[str, Any]) -> str:
     scores = [f"{label} {metrics[name]:.2f}" for name, label in _SCORES.items() if name in metrics]
-    return (
-        f"{line}, dev loss {metrics['dev_loss']:.3f}, {', '.join(scores)} "
-        f"({metrics['count']} dev questions{', plain scorer' * ('rouge_l' in metrics)})"
-    )
+    scorer = ", plain scorer" if "rouge_l" in metrics else ""
+    return f"{', '.join(scores)} ({metrics['count']} dev questions{scorer})"

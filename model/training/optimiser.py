@@ -11,19 +11,33 @@ from model.training.parallel import Group
 from preprocess.config import TrainSettings
 
 _WARM_UP = 0.03
+_DIRECT_STEPS_PER_EPOCH = 25
+_SCALER_STATE = ("scale", "incr_count", "decr_count")
 
 
 def learning_rate(settings: TrainSettings, step: int, steps_per_epoch: int) -> float:
+    rise = min((step + 1) / max(settings.warm_up, 1), 1) ** 2
+    return settings.learning_rate * rise * _schedule(settings, step, steps_per_epoch)
+
+
+def direct_rate(settings: TrainSettings, step: int, steps_per_epoch: int) -> float:
+    """Over more updates, smaller steps cover the same distance with less noise."""
+    slowed = min((_DIRECT_STEPS_PER_EPOCH / steps_per_epoch) ** 0.5, 1)
+    return settings.direct_rate * slowed * _schedule(settings, step, steps_per_epoch)
+
+
+def _schedule(settings: TrainSettings, step: int, steps_per_epoch: int) -> float:
     if settings.schedule == "halve":
-        return settings.learning_rate * 0.5 ** (step // steps_per_epoch // settings.halve_every)
+        return 0.5 ** (step // steps_per_epoch // settings.halve_every)
     done = (step + 0.5) / (settings.epochs * steps_per_epoch)
-    return settings.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+    return min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
 
 
 class Optimiser:
     def __init__(self, network: nn.Layer, settings: TrainSettings) -> None:
         self._settings = settings
         self._parameters = {n: p for n, p in network.named_parameters() if p.trainable}
+        self._direct = [p for n, p in self._parameters.items() if n.startswith("direct.")]
         self._adam = paddle.optimizer.Adam(
             settings.learning_rate,
             parameters=list(self._parameters.values()),
@@ -44,7 +58,12 @@ class Optimiser:
 
     def update(self, step: int, steps_per_epoch: int, group: Group) -> None:
         group.add_up_gradients(list(self._parameters.values()))
-        self._adam.set_lr(learning_rate(self._settings, step, steps_per_epoch))
+        rate, direct = (
+            f(self._settings, step, steps_per_epoch) for f in (learning_rate, direct_rate)
+        )
+        self._adam.set_lr(rate)
+        for parameter in self._direct:
+            parameter.optimize_attr["learning_rate"] = direct / rate if rate else 0.0
         self._scaler.step(self._adam)
         self._scaler.update()
         self._adam.clear_grad()
@@ -64,7 +83,9 @@ class Optimiser:
             self._assign(live)
 
     def state(self) -> dict[str, np.ndarray]:
+        scaler = self._scaler.state_dict()
         return {
+            **{f"scaler/{name}": np.atleast_1d(scaler[name]) for name in _SCALER_STATE if scaler},
             **{f"weight/{name}": value.numpy() for name, value in self._parameters.items()},
             **{f"average/{name}": value for name, value in self._averages.items()},
             **{f"adam/{name}": value.numpy() for name, value in self._moments().items()},
@@ -79,6 +100,12 @@ class Optimiser:
         self._averages = {name: state[f"average/{name}"].copy() for name in self._averages}
         for name, moment in self._moments().items():
             moment.set_value(state[f"adam/{name}"])
+        if "scaler/scale" in state:
+            scale, *counts = (state[f"scaler/{name}"] for name in _SCALER_STATE)
+            saved = dict(
+                zip(_SCALER_STATE, (scale, *(int(count[0]) for count in counts)), strict=True)
+            )
+            self._scaler.load_state_dict(self._scaler.state_dict() | saved)
 
     def _moments(self) -> dict[str, Tensor]:
         """Adam's state under our names. Paddle's own depend on what else the process has built."""

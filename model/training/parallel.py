@@ -1,139 +1,130 @@
-"""Data-parallel training on `paddle.distributed`: gloo on CPUs, NCCL on GPUs."""
+"""The processes of a run on one machine's CPUs. They share pipes and memory, and open no port."""
 
-import io
-import json
 import multiprocessing
-import os
 import signal
-import socket
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stderr
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 from typing import Any
 
 import numpy as np
 import paddle
-from paddle import Tensor, distributed
+from paddle import Tensor
 
-from dureader.cpu import exit_with_parent
+from dureader.cpu import default_threads, exit_with_parent
 from dureader.errors import InputError
+from preprocess.config import TrainSettings
 
-_PATIENCE_SECONDS = 3600
+STOPPED = "Another training process has stopped. Use --resume."
+# Each holds its own network and activations, so further cores become threads.
+_MAX_AUTOMATIC_PROCESSES = 8
 
 
 @dataclass(frozen=True)
 class Group:
-    """The processes of a run. Rank 0 alone writes files."""
+    """The processes of a run; this class is a group of one. Rank 0 alone writes files."""
 
     rank: int = 0
     size: int = 1
-    workers: Sequence[BaseProcess] = ()
-    """The other ranks, if this process started them."""
-
-    def add_up_gradients(self, parameters: Sequence[Tensor]) -> None:
-        """Give every process the sum of all their gradients, in one exchange."""
-        if self.size == 1:
-            return
-        own = [paddle.zeros_like(p) if p.grad is None else p.grad for p in parameters]
-        flat = paddle.concat([gradient.flatten() for gradient in own])
-        distributed.all_reduce(flat)
-        for parameter, part in zip(parameters, flat.split([p.size for p in own]), strict=True):
-            parameter.grad = part.reshape(parameter.shape)
 
     def gather(self, value: Any) -> list[Any]:
-        """Every process's value, by rank. They travel as JSON, so nothing is unpickled."""
-        if self.size == 1:
-            return [value]
-        self._meet()
-        data = np.frombuffer(json.dumps(value).encode(), np.uint8)
-        longest = paddle.to_tensor([len(data)], "int64")
-        distributed.all_reduce(longest, distributed.ReduceOp.MAX)
-        padded = np.pad(data, (0, int(longest[0]) - len(data)), constant_values=ord(" "))
-        received: list[Tensor] = []
-        distributed.all_gather(received, paddle.to_tensor(padded))
-        return [json.loads(tensor.numpy().tobytes()) for tensor in received]
+        """Every process's value, by rank. It must be plain data, as JSON's is."""
+        return [value]
 
-    def _meet(self) -> None:
-        """Wait for every process. gloo gives up after 30 s, which saving or scoring can exceed.
-
-        The other ranks wait as long as rank 0 lives, since it may be preparing data for hours.
-        """
-        store, began = paddle.base.core.create_or_get_global_tcp_store(), time.monotonic()
-        arrived = store.add("arrivals", 1)
-        everyone = -(-arrived // self.size) * self.size
-        while arrived < everyone:
-            waited = time.monotonic() - began
-            lost = any(worker.exitcode for worker in self.workers)
-            if lost or (self.rank == 0 and waited > _PATIENCE_SECONDS):
-                raise ChildProcessError("Another training process has stopped. Use --resume.")
-            time.sleep(min(0.001 + waited / 100, 0.2))
-            arrived = store.add("arrivals", 0)
+    def add_up_gradients(self, parameters: Sequence[Tensor]) -> None:
+        """Give every process the sum of all their gradients."""
 
 
-def launched() -> bool:
-    """Whether `paddle.distributed.launch` started this process as one of several."""
-    return int(os.environ.get("PADDLE_TRAINERS_NUM", "1")) > 1
+@dataclass(frozen=True)
+class LocalGroup(Group):
+    pipes: Sequence[Any] = ()
+    """Rank 0 has one to each other rank, and they have theirs to it."""
+    memory: Any = None
+    """A row of gradients for each rank, and one for their sum."""
+
+    def gather(self, value: Any) -> list[Any]:
+        try:
+            if self.rank:
+                self.pipes[0].send(value)
+                return self.pipes[0].recv()
+            values = [value, *(pipe.recv() for pipe in self.pipes)]
+            for pipe in self.pipes:
+                pipe.send(values)
+        except (EOFError, ConnectionError) as error:
+            raise ChildProcessError(STOPPED) from error
+        return values
+
+    def add_up_gradients(self, parameters: Sequence[Tensor]) -> None:
+        *rows, total = np.frombuffer(self.memory, np.float32).reshape(self.size + 1, -1)
+        bounds = np.cumsum([parameter.size for parameter in parameters])[:-1]
+        for parameter, part in zip(parameters, np.split(rows[self.rank], bounds), strict=True):
+            part[:] = 0 if parameter.grad is None else parameter.grad.numpy().ravel()
+        self.gather("written")
+        own, first, *others = (np.array_split(x, self.size)[self.rank] for x in (total, *rows))
+        own[:] = first
+        for other in others:
+            own += other
+        self.gather("summed")
+        for parameter, part in zip(parameters, np.split(total, bounds), strict=True):
+            parameter.grad = paddle.to_tensor(part.reshape(parameter.shape))
 
 
-def join(gpu: bool) -> Group:
-    os.environ["PADDLE_DISTRI_BACKEND"] = "nccl" if gpu else "gloo"
-    with redirect_stderr(io.StringIO()):  # It lists the flags that Paddle itself has changed.
-        distributed.init_parallel_env()
-    return Group(distributed.get_rank(), distributed.get_world_size())
+def cpu_processes(settings: TrainSettings, questions: int) -> int:
+    """`auto` is one a core, because a second thread gains little where a second process doubles.
+
+    Whoever sets the threads is rationing the cores, and gets one process.
+    """
+    if settings.processes != "auto":
+        return settings.processes
+    if settings.threads:
+        return 1
+    batch = min(settings.questions_per_update(questions), questions)
+    most = min(default_threads(), batch, _MAX_AUTOMATIC_PROCESSES)
+    # Any more would not shorten the longest share of a batch.
+    return -(-batch // -(-batch // most))
 
 
 @contextmanager
-def local_group(size: int, gpu: bool, work: Callable[[], None]) -> Iterator[Group]:
-    """Become rank 0 of `size` processes on this machine. The others run `work`, which joins."""
+def local_group(size: int, weights: int, work: Callable[[Group], Any]) -> Iterator[Group]:
+    """Become rank 0 of `size` processes that train `weights` numbers. The others run `work`."""
     if size == 1:
         yield Group()
         return
-    if distributed.is_initialized():
-        raise InputError("Paddle can form only one group in a process. Train in a new process.")
-    with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(size)]
-        endpoints = [f"127.0.0.1:{one.getsockname()[1]}" for one in sockets]
     context = multiprocessing.get_context("spawn")
-    workers = [
-        context.Process(target=_worker, args=(rank, endpoints, work)) for rank in range(1, size)
-    ]
-    for worker in workers:
-        worker.start()
-    environment = dict(os.environ)
+    memory = context.RawArray("f", (size + 1) * weights)
+    ours, theirs = zip(*(context.Pipe() for _ in range(1, size)), strict=True)
+    groups = [LocalGroup(rank, size, [pipe], memory) for rank, pipe in enumerate(theirs, 1)]
+    with followers([(work, group) for group in groups]):
+        for pipe in theirs:
+            pipe.close()  # So that a follower's death ends the pipe.
+        yield LocalGroup(0, size, ours, memory)
+
+
+@contextmanager
+def followers(calls: Sequence[tuple[Any, ...]]) -> Iterator[Sequence[BaseProcess]]:
+    """Make each call, a function and its arguments, in a process that ends with the block."""
+    context = multiprocessing.get_context("spawn")
+    workers = [context.Process(target=_follow, args=one) for one in enumerate(calls, 1)]
     try:
-        _take_rank(0, endpoints)
-        yield replace(join(gpu), workers=workers)
+        for worker in workers:
+            worker.start()
+        yield workers
         for worker in workers:
             worker.join()
     finally:
         for worker in workers:
-            worker.kill()
-        # Or a later run in this process would take itself for a launched one.
-        os.environ.clear()
-        os.environ.update(environment)
+            if worker.is_alive():
+                worker.kill()
 
 
-def _worker(rank: int, endpoints: list[str], work: Callable[[], None]) -> None:
+def _follow(rank: int, call: tuple[Any, ...]) -> None:
     exit_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, rank 0 ends the others.
-    _take_rank(rank, endpoints)
     try:
-        work()
+        call[0](*call[1:])
     except InputError as error:
         sys.exit(f"Process {rank}: {error}")
-
-
-def _take_rank(rank: int, endpoints: list[str]) -> None:
-    loopback = socket.if_indextoname(1)
-    os.environ.update(
-        PADDLE_MASTER=endpoints[0],
-        PADDLE_TRAINER_ID=str(rank),
-        PADDLE_TRAINERS_NUM=str(len(endpoints)),
-        PADDLE_CURRENT_ENDPOINT=endpoints[rank],
-        PADDLE_TRAINER_ENDPOINTS=",".join(endpoints),
-        FLAGS_selected_gpus=str(rank),
-        GLOO_SOCKET_IFNAME=loopback,
-    )
+    except ChildProcessError:
+        sys.exit(1)  # Rank 0 has gone, and has said why if it could.

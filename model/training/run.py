@@ -19,9 +19,10 @@ from model.networks.choosing import Chooser
 from model.networks.encoder import EncoderNetwork
 from model.networks.layers import seed_everything
 from model.span.task import SpanTask
+from model.training.distributed import join, launched, neighbours, paddle_group
 from model.training.folder import CONFIG, LOCK, check_folder, sweep
 from model.training.loop import Task, Trainer
-from model.training.parallel import Group, join, launched, local_group
+from model.training.parallel import Group, cpu_processes, local_group
 from model.training.start import inherit
 from preprocess.config import Config, load_config
 from preprocess.folder import CHECKPOINT, with_word_classes
@@ -48,7 +49,7 @@ def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any
     gpu = _wants_gpu(config)
     group = join(gpu) if launched() else None
     if group and group.rank > 0:
-        _follow(config, out, group)
+        _follow(config, out, neighbours(group), group)
         return []
     check_folder(config, out, resume)  # Before the lock, which is a file too.
     out.mkdir(parents=True, exist_ok=True)
@@ -58,7 +59,7 @@ def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any
         raise InputError(f"Another process is training in {out}") from error
     with lock:
         _claim(config, out, resume)
-        task = _open_task(config, out, group.size if group else config.train.processes)
+        task = _open_task(config, out, neighbours(group) if group else 1)
         for line in task.notes:
             notice(line)
         if isinstance(task, ChoiceTask) and not task.learns:
@@ -67,11 +68,7 @@ def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any
             return []
         if group:
             return _lead(task, config, out, group)
-        # A new process would inherit the OMP_NUM_THREADS=1 that importing Paddle has set.
-        threads = config.train.threads or default_threads(config.train.processes)
-        follow = partial(_follow, config.replace("train", threads=threads), out)
-        with local_group(config.train.processes, gpu, follow) as group:
-            return _lead(task, config, out, group)
+        return _lead_local(task, config, out, gpu)
 
 
 def resolved(config: Config) -> Config:
@@ -89,10 +86,25 @@ def _lead(task: Task, config: Config, out: Path, group: Group) -> list[dict[str,
     return trainer.fit()
 
 
-def _follow(config: Config, out: Path, group: Group | None = None) -> None:
-    group = group or join(_wants_gpu(config))
+def _lead_local(task: Task, config: Config, out: Path, gpu: bool) -> list[dict[str, Any]]:
+    settings = config.train
+    size = _gpu_processes(config) if gpu else cpu_processes(settings, len(task.sizes))
+    spread = default_threads() // size if settings.processes == "auto" else default_threads(size)
+    # A new process would inherit the OMP_NUM_THREADS=1 that importing Paddle has set.
+    threads = settings.threads or spread
+    paddle.base.core.set_num_threads(threads)
+    follow = partial(_follow, config.replace("train", threads=threads), out, size)
+    weights = sum(int(p.size) for p in task.network.parameters() if p.trainable)
+    on_gpus = gpu and size > 1
+    with (
+        paddle_group(size, gpu, follow) if on_gpus else local_group(size, weights, follow) as group
+    ):
+        return _lead(task, config, out, group)
+
+
+def _follow(config: Config, out: Path, processes: int, group: Group) -> None:
     group.gather("Waiting for the data.")
-    Trainer(_open_task(config, out, group.size), config.train, out, group).fit()
+    Trainer(_open_task(config, out, processes), config.train, out, group).fit()
 
 
 def _open_task(config: Config, out: Path, processes: int) -> Task:
@@ -112,10 +124,15 @@ def _quieten() -> None:
         logging.getLogger(name).setLevel(logging.WARNING)
 
 
+def _gpu_processes(config: Config) -> int:
+    """Several GPUs meet through a port, so they must be asked for."""
+    return 1 if config.train.processes == "auto" else config.train.processes
+
+
 def _wants_gpu(config: Config) -> bool:
     gpus = paddle.device.cuda.device_count() if paddle.is_compiled_with_cuda() else 0
     gpu = config.train.device == "gpu" or (config.train.device == "auto" and gpus > 0)
-    if gpu and gpus < config.train.processes:
+    if gpu and gpus < _gpu_processes(config):
         raise InputError(
             f"train.device is {config.train.device} and train.processes is "
             f"{config.train.processes}, but Paddle sees {gpus} GPUs. Set train.device=cpu, "

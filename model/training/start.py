@@ -1,10 +1,12 @@
 """`train.init`: starting from a saved model."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from dureader.errors import InputError
 from dureader.extractors.saved import FAST, ModelInfo, model_folder
-from preprocess.config import Config
+from preprocess.config import Config, find_config, load_config, presets
+from preprocess.folder import CHECKPOINT, CONFIG
 
 # An encoder's settings that only say how it trains, and the layers that can be added to it.
 _TUNING, _ADDED = {"frozen_layers", "distil", "dropout", "tune_words"}, ("fragment", "summary")
@@ -33,3 +35,15 @@ def inherit(config: Config) -> Config:
             if origin.startswith("--set") and value != fixed[section].get(key):
                 raise InputError(f"{origin}: the model of train.init fixes {section}.{key}")
     return inherited
+
+
+def preset_of_run(source: str | Path, out: Path, overrides: Sequence[str]) -> str | Path:
+    """`dureader` is for training from scratch, and in the first release it meant `hierarchical`.
+
+    It still does when fine-tuning, and when resuming a run of that release.
+    """
+    if find_config(source).resolve() != presets()["dureader"].resolve():
+        return source
+    now = load_config(source, overrides).train
+    begun = load_config(out / CONFIG).train if (out / CHECKPOINT).exists() else now
+    return "hierarchical" if now.init or (now.warm_up and not begun.warm_up) else source

@@ -14,6 +14,9 @@ from preprocess.config import LabelSettings
 from preprocess.labels.paper import PaperLocator
 from preprocess.labels.rouge import RougeLocator
 
+# Text that is like a shorter reference is another answer, as 1952年 is beside 1937年.
+_MIN_PARAPHRASED_WORDS = 5
+
 
 class Label(NamedTuple):
     """Words of one passage, and their ROUGE-L against all the references."""
@@ -44,15 +47,25 @@ def locate(
     if question.answer_offsets:
         spans = list(_given(question, material, passages))
     else:
-        paper = settings.locator == "paper"
-        locator = PaperLocator(texts, settings.max_gap) if paper else RougeLocator(texts)
-        spans = [span for words in references if words for span in locator.locate(words)]
+        spans = list(_found(texts, references, settings))
+        if settings.every_passage and len(texts) > 1:
+            long = [words for words in references if len(words) >= _MIN_PARAPHRASED_WORDS]
+            for p, text in enumerate(texts):
+                spans += [(p, start, end) for _, start, end in _found([text], long, settings)]
     joined = ["".join(words) for words in references]
     labels = [
         Label(p, start, end, rouge_l("".join(texts[p][start:end]), joined))
         for p, start, end in dict.fromkeys(spans)
     ]
     return sorted(labels, key=lambda label: -label.quality)
+
+
+def _found(
+    texts: Sequence[list[str]], references: Sequence[list[str]], settings: LabelSettings
+) -> Iterator[tuple[int, int, int]]:
+    paper = settings.locator == "paper"
+    locator = PaperLocator(texts, settings.max_gap) if paper else RougeLocator(texts)
+    return (span for words in references if words for span in locator.locate(words))
 
 
 def _given(

@@ -31,7 +31,8 @@ def word_vectors(cache: Path, settings: VectorSettings) -> "KeyedVectors | None"
     from gensim.models import KeyedVectors
 
     source = file_digest(_vector_file(settings)) if settings.method == "file" else None
-    key = digest([settings.model_dump(mode="json", exclude={"file"}), source])
+    unused = {"file", "elmo_size", "elmo_updates"}
+    key = digest([settings.model_dump(mode="json", exclude=unused), source])
     file, work = cache / f"vectors-{key}.bin", cache / f"vectors-{key}.work"
     with turn_to_write(file):
         if not file.exists():

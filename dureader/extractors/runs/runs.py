@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from dureader.extractors.runs.networks import RunInputs
-from dureader.extractors.runs.units import Units, find_units
 from dureader.extractors.spans.decode import Distribution, Span
-from dureader.extractors.spans.material import QUESTION_WORDS, Material
+from dureader.extractors.spans.material import Material
+from dureader.extractors.spans.units import Units, document_features, find_units
+from dureader.extractors.spans.windows import best_windows
 from dureader.query.kinds import KINDS, expected_kind
 
+_REGIONS, _REGION_WORDS = 7, 700
 _MAX_UNITS, _MAX_CHARACTERS = 28, 700
 _LENGTH_STEPS = np.log([10, 25, 60, 150, 350])
 
@@ -45,7 +47,8 @@ class Runs:
 
 
 def find_runs(question: str, material: Material, found: Distribution) -> Runs:
-    units = find_units(material, found)
+    units = find_units(material, best_windows(material, _REGIONS, _REGION_WORDS))
+    units.columns.update(_network(found, units))
     count = len(units.texts)
     first = np.repeat(np.arange(count), _MAX_UNITS)
     last = first + np.tile(np.arange(_MAX_UNITS), count)
@@ -78,7 +81,7 @@ def find_runs(question: str, material: Material, found: Distribution) -> Runs:
         np.log1p(_total(columns["agreement_2"] * units.sizes, first, last)),
         np.outer(length - 4.3, kind),
         np.broadcast_to(kind, (len(first), len(kind))),
-        _document_features(material, units)[documents],
+        document_features(material, units)[documents],
     ]
     table = np.column_stack(features).astype(np.float32)
     return Runs(first, last, table, units.spans, units.sizes, joined, columns)
@@ -89,31 +92,14 @@ def _total(values: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarra
     return sums[last + 1] - sums[first]
 
 
-def _document_features(material: Material, units: Units) -> np.ndarray:
-    documents, asked = units.spans[:, 0], set("".join(material.question))
-    characters = np.maximum(np.bincount(documents, units.sizes, len(material.documents)), 1)
-    overlap = np.array([material.overlap(title) for title in material.titles])
-    coverage = np.array([hits.any(axis=0) @ material.term_weights for hits in material.term_hits])
-    best = np.zeros(len(material.documents))
-    np.maximum.at(best, documents, units.columns["relevance"])
-    topic = np.maximum(overlap, best)
-    # Search engines append the site's name to a title.
-    heads = [title.split("_")[0].split("|")[0] for title in material.titles]
-    rank = np.arange(len(material.documents))
-    return np.column_stack(
-        [
-            1 / (1 + rank),
-            np.minimum(rank, 4),
-            overlap,
-            overlap - overlap.max(),
-            [sum(c in asked for c in head) / max(len(head), 1) for head in heads],
-            [QUESTION_WORDS.search(title) is not None or "?" in title for title in material.titles],
-            coverage,
-            topic - topic.max(),
-            np.log(characters),
-            *(
-                np.bincount(documents, units.columns[name] * units.sizes, len(rank)) / characters
-                for name in ("stop", "furniture", "agreement_2", "cut_short", "asks", "speaker")
-            ),
-        ]
-    )
+def _network(found: Distribution, units: Units) -> dict[str, np.ndarray]:
+    """The network's probability that the answer starts or ends in each unit."""
+    mass = np.zeros(len(units.texts))
+    for passage, start, end in zip(found.passages, found.starts, found.ends, strict=True):
+        own = units.spans[:, 0] == passage.document
+        total = np.append(0, np.cumsum(start + end) / 2)
+        bounds = (units.spans[own, 1:] - passage.token_start).clip(0, passage.size)
+        mass[own] += total[bounds[:, 1]] - total[bounds[:, 0]]
+    mass = mass.clip(min=0)
+    answerable = np.exp(-np.logaddexp(0, found.null_logit))
+    return {"network": np.sqrt(mass), "network_sure": mass * answerable}

@@ -8,7 +8,9 @@ import numpy as np
 
 from dureader.extractors.spans.material import QUESTION_WORDS, Material
 from dureader.extractors.spans.settings import FeatureGroup
+from dureader.extractors.spans.units import Units, document_features, find_units
 from dureader.extractors.spans.windows import Window
+from dureader.query.kinds import KINDS, expected_kind
 
 _CLASS_PREFIXES = ("nr", "ns", "nt", "nz", "n", "v", "a", "m", "q", "t", "eng", "x", "p", "u", "c")
 WIDTHS = {
@@ -19,6 +21,19 @@ WIDTHS = {
     "word_class": 15,
     "exact_match": 1,
     "frequency": 1,
+    "sentence": 55,
+    "document": 15,
+    "kind": 12,
+}
+# Logarithms and counts, by what they are divided to lie within 1.
+_SENTENCE_RANGES = {"size": 5, "commas": 3, "paragraph_size": 7}
+_DOCUMENT_RANGES = np.array([1, 4, 1, -1, 1, 1, 1, -1, 8, 1, 1, 1, 1, 1, 1])
+_FITTING_CLASSES = {
+    "time": ("m", "t"),
+    "quantity": ("m", "q"),
+    "person": ("nr",),
+    "place": ("ns",),
+    "thing": ("n", "eng"),
 }
 
 Columns = list[np.ndarray]
@@ -29,11 +44,21 @@ def feature_width(groups: Sequence[FeatureGroup]) -> int:
 
 
 def passage_features(
-    material: Material, passage: Window, groups: Sequence[FeatureGroup]
-) -> np.ndarray:
-    """[words, feature_width]."""
-    columns = [column for group in groups for column in _GROUPS[group](material, passage)]
-    return _as_bytes(columns, passage.size)
+    material: Material, passages: Sequence[Window], groups: Sequence[FeatureGroup]
+) -> list[np.ndarray]:
+    """[words, feature_width] for each passage."""
+    if not passages:
+        return []
+    ends = np.cumsum([passage.size for passage in passages])
+    units = find_units(material, passages) if _UNIT_GROUPS.keys() & set(groups) else None
+    tables = [np.zeros((ends[-1], 0), np.uint8)]
+    for group in groups:
+        if units and group in _UNIT_GROUPS:
+            tables.append(_as_bytes(_UNIT_GROUPS[group](material, units), ends[-1]))
+        else:
+            parts = [_as_bytes(_GROUPS[group](material, one), one.size) for one in passages]
+            tables.append(np.concatenate(parts))
+    return np.split(np.hstack(tables), ends[:-1])
 
 
 def question_features(material: Material, groups: Sequence[FeatureGroup]) -> np.ndarray:
@@ -166,6 +191,36 @@ def _class_columns(tags: list[str]) -> Columns:
     return [ids == i for i in range(len(_CLASS_PREFIXES))]
 
 
+def _kind(material: Material, passage: Window) -> Columns:
+    kind = expected_kind("".join(material.question))
+    tags = material.documents[passage.document].tags[passage.token_start : passage.token_end]
+    fits = np.array([tag.startswith(_FITTING_CLASSES.get(kind, ())) for tag in tags])
+    return [fits, *(np.full(passage.size, kind == one) for one in KINDS[: WIDTHS["kind"] - 1])]
+
+
+def _unit_of(units: Units) -> np.ndarray:
+    """For each word of the passages, end to end."""
+    return np.repeat(np.arange(len(units.spans)), units.spans[:, 2] - units.spans[:, 1])
+
+
+def _sentence(material: Material, units: Units) -> Columns:
+    unit, columns = _unit_of(units), units.columns
+    opens, closes = np.diff(unit, prepend=-1) != 0, np.diff(unit, append=-1) != 0
+    return [
+        opens,
+        closes,
+        opens & columns["opens_document"][unit],
+        closes & columns["closes_document"][unit],
+        *(values[unit] / _SENTENCE_RANGES.get(name, 1) for name, values in columns.items()),
+    ]
+
+
+def _document(material: Material, units: Units) -> Columns:
+    table = document_features(material, units) / _DOCUMENT_RANGES
+    return list(table[units.spans[_unit_of(units), 0]].T)
+
+
+_UNIT_GROUPS = {"sentence": _sentence, "document": _document}
 _GROUPS: dict[str, Callable[[Material, Window], Columns]] = {
     "match": _match,
     "title": _title,
@@ -174,4 +229,5 @@ _GROUPS: dict[str, Callable[[Material, Window], Columns]] = {
     "word_class": _word_class,
     "exact_match": _exact_match,
     "frequency": _frequency,
+    "kind": _kind,
 }

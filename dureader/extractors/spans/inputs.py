@@ -52,10 +52,11 @@ def describe(
 
     question = spell(material.question, material.question_tags)
     described = [(question, question_features(material, settings.features))]
-    for passage in passages:
+    features = passage_features(material, passages, settings.features)
+    for passage, own in zip(passages, features, strict=True):
         document, part = material.documents[passage.document], slice(*passage[1:])
         words = spell(document.words[part], document.tags[part])
-        described.append((words, passage_features(material, passage, settings.features)))
+        described.append((words, own))
     return described
 
 

@@ -7,7 +7,16 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 from dureader.text.segment import Segmenter
 
 FeatureGroup = Literal[
-    "match", "title", "position", "agreement", "word_class", "exact_match", "frequency"
+    "match",
+    "title",
+    "position",
+    "agreement",
+    "word_class",
+    "exact_match",
+    "frequency",
+    "sentence",
+    "document",
+    "kind",
 ]
 
 

@@ -97,7 +97,7 @@ def test_the_bundled_sets_are_valid_and_readers_has_every_reader(tmp_path):
         content["groups"] = [group for group in content["groups"] if group["runs"]]
         jobs = jobs_of(tmp_path, yaml.safe_dump(content))
         names.setdefault(name, set()).update(job.config.model["name"] for job in jobs)
-    assert set(names) == {"ablation", "paper", "readers"}
+    assert set(names) == {"ablation", "features", "paper", "readers", "summary"}
     # The encoder chooses its own passages, so it cannot be held to the others' budget.
     assert names["readers"] == {*NETWORKS, *plan.BASELINES} - {"encoder"}
 

@@ -10,19 +10,20 @@ from dureader import Reader
 from dureader.data.questions import read_questions
 from dureader.extractors.spans.runtime import load_runtime
 from model.export.convert import export, probe_batch
-from model.networks import NETWORKS
+from model.networks import NETWORKS, network_class
 from model.networks.base import SpanNetwork
 from model.networks.choosing import ChoiceRule
 from model.saving import load_network
 from model.training.loop import Trainer
 from model.training.parallel import Group
 from model.training.run import _open_task, resolved
+from preprocess.config import load_config
 from preprocess.options import resolve_config
 
 COMMON = [
     *("vectors.method=random", "vectors.size=12", "vectors.character_size=4"),
     "vectors.min_count=1",
-    *("model.dropout=0", "train.threads=1", "train.device=cpu", "train.l2=0", "train.average=0"),
+    *("train.threads=1", "train.device=cpu", "train.l2=0", "train.average=0"),
     *("train.learning_rate=0.02", "train.schedule=halve", "train.clip_norm=5"),
 ]
 # With "no answer" in the softmax, a bias that moves all the logits alike has a gradient too.
@@ -34,9 +35,18 @@ BERT = [
     "train.learning_rate=0.01",
 ]
 CLOZE = ["data.train={cloze_file}", "model.hidden_size=8"]
-# A name in braces is a fixture.
+# A key is a preset, then any switches that the case adds. A name in braces is a fixture.
 CASES = {
     "hierarchical": [*SPAN, *HIERARCHY, "model.encoder_layers=1"],
+    "dureader": [*SPAN, *HIERARCHY, "model.encoder_layers=1", "train.warm_up=0"],
+    "hierarchical+ranking+verification": [
+        *(*SPAN, *HIERARCHY, "model.encoder_layers=1", "model.summary=false"),
+        *("model.ranking=true", "model.verification=true"),
+    ],
+    "drqa+sru+elmo": [
+        *(*SPAN, "model.hidden_size=6", "model.layers=1", "model.tuned_words=5", "model.cell=sru"),
+        *("vectors.elmo_size=4", "vectors.elmo_updates=2"),
+    ],
     "bidaf": [*SPAN, "model.hidden_size=8", "model.character_filters=4"],
     "match_lstm": [*SPAN, "model.hidden_size=12"],
     "drqa": [*SPAN, "model.hidden_size=6", "model.layers=2", "model.tuned_words=5"],
@@ -53,16 +63,28 @@ CASES = {
         *("model.frozen_layers=0", "model.distil=0"),
     ],
     "deep_lstm": CLOZE,
+    "deep_lstm+sru": [*CLOZE, "model.cell=sru"],
+    "feature_classifier": ["data.train={cloze_file}", "train.learning_rate=2"],
     "attentive": CLOZE,
     "impatient": CLOZE,
     "stanford_cloze": CLOZE,
     "stanford_choice": ["data.train={choice_file}", "model.hidden_size=8"],
 }
-PRESETS = {"hierarchical": "dureader"}
 STEPS = 60
 
 TRAINABLE = [name for name, kind in NETWORKS.items() if not issubclass(kind, ChoiceRule)]
-SPAN_READERS = [name for name in TRAINABLE if issubclass(NETWORKS[name], SpanNetwork)]
+TRAINABLE += [name for name in CASES if name not in NETWORKS]
+
+
+def preset(name):
+    return name.partition("+")[0]
+
+
+def kind(name):
+    return network_class(load_config(preset(name)))
+
+
+SPAN_READERS = [name for name in TRAINABLE if issubclass(kind(name), SpanNetwork)]
 every_reader = pytest.mark.parametrize("name", TRAINABLE)
 every_span_reader = pytest.mark.parametrize("name", SPAN_READERS)
 
@@ -78,7 +100,9 @@ def run(name, fitted, request, tmp_path_factory):
     if name not in fitted:
         fixtures = _Fixtures(request)
         overrides = [setting.format_map(fixtures) for setting in (*COMMON, *CASES.get(name, SPAN))]
-        config = resolved(resolve_config(PRESETS.get(name, name), None, overrides))
+        if "dropout" in kind(name).schema.model_fields:
+            overrides.append("model.dropout=0")
+        config = resolved(resolve_config(preset(name), None, overrides))
         out = tmp_path_factory.mktemp(name)
         task = _open_task(config, out, 1)
         everything = list(range(len(task.sizes)))
@@ -120,7 +144,7 @@ def real_outputs(outputs, batch, row):
 
 @every_reader
 def test_it_fits_a_tiny_set(run, name):
-    assert type(run.task.network) is NETWORKS[name]
+    assert type(run.task.network) is kind(name)
     assert sum(losses(run)) < 0.1 * run.first_loss
 
 
@@ -164,12 +188,15 @@ def test_padding_changes_no_logit_whatever_it_holds(run):
             noisy[f"{text}_{field}"][padding] = 1
     with paddle.no_grad():
         together = network.run(noisy)
-        for row in range(len(batch["owners"])):
-            alone = {key: value[row : row + 1] for key, value in batch.items()}
+        owners = batch["owners"] if network.whole_questions else np.arange(len(batch["owners"]))
+        for owner in set(owners):
+            alone = {key: value[owners == owner] for key, value in batch.items()}
             for key in [key for key, value in alone.items() if value.ndim > 1]:
-                alone[key] = alone[key][:, : alone[f"{key.split('_')[0]}_lengths"][0]]
-            expected = real_outputs(network.run(alone), alone, 0)
-            np.testing.assert_allclose(real_outputs(together, batch, row), expected, atol=1e-4)
+                alone[key] = alone[key][:, : alone[f"{key.split('_')[0]}_lengths"].max()]
+            outputs = network.run(alone)
+            for place, row in enumerate(np.flatnonzero(owners == owner)):
+                expected = real_outputs(outputs, alone, place)
+                np.testing.assert_allclose(real_outputs(together, batch, row), expected, atol=1e-4)
 
 
 @every_span_reader

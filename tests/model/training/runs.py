@@ -16,7 +16,7 @@ from tests.conftest import ROOT, TINY
 
 
 def tiny_config(*settings):
-    return resolve_config("dureader", None, [*TINY, *settings])
+    return resolve_config("hierarchical", None, [*TINY, *settings])
 
 
 def weights(run):
@@ -87,19 +87,17 @@ def _watch_updates(out, kill_after):
     Optimiser.update = watched
 
 
-def _late_then_lost():
-    from model.training.parallel import join
-
-    join(gpu=False).gather("early")
+def _lost(group):
+    group.gather("early")
     time.sleep(1)  # Until rank 0 has read the reply.
     os.kill(os.getpid(), signal.SIGKILL)
 
 
 def _be_late():
-    from model.training.parallel import launched, local_group
+    from model.training.distributed import launched, paddle_group
 
     try:
-        with local_group(2, False, _late_then_lost) as group:
+        with paddle_group(2, False, _lost) as group:
             time.sleep(32)
             print(group.gather("late"))
             group.gather("alone")

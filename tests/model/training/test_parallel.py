@@ -1,13 +1,20 @@
-"""Two real processes. Paddle's store listens on every interface, so they get only loopback."""
+"""Two real processes. Paddle's store listens on every interface, so it gets only loopback."""
 
+import operator
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 
 import numpy as np
+import paddle
+import psutil
 import pytest
 
+from dureader import InputError
+from model.training.distributed import interface_towards, join, neighbours
+from model.training.parallel import Group, local_group
 from model.training.run import train
 from tests.conftest import TINY
 from tests.model.training.runs import (
@@ -30,15 +37,18 @@ def isolated():
         pytest.skip("needs a network namespace: unshare -rn, and ip from iproute2")
     started = []
 
-    def start(args, **options):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        started.append(subprocess.Popen([*ISOLATED, *args], **pipes, **options))
+    def start_isolated(args, **options):
+        started.append(start([*ISOLATED, *args], **options))
         return started[-1]
 
-    yield start
+    yield start_isolated
     for process in started:
         process.terminate()
         process.wait()
+
+
+def start(args, **options):
+    return subprocess.Popen(args, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
 
 
 def finish(process, expected=0):
@@ -69,9 +79,9 @@ def alone(uneven, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def pair(isolated, uneven, tmp_path_factory):
+def pair(uneven, tmp_path_factory):
     out = tmp_path_factory.mktemp("pair") / "run"
-    said = finish(isolated(**script("update:0", out, *uneven, "train.processes=2")))
+    said = finish(start(**script("update:0", out, *uneven, "train.processes=2")))
     assert said.count("epoch 2: train loss") == 1
     return out
 
@@ -88,22 +98,48 @@ def test_two_processes_make_the_update_of_one(pair, alone):
         assert two == pytest.approx(one, rel=1e-5)
 
 
-def test_two_processes_resume_after_a_kill(isolated, uneven, pair, tmp_path):
+def test_two_processes_resume_after_a_kill(uneven, pair, tmp_path):
     settings = [tmp_path / "run", *uneven, "train.processes=2"]
-    finish(isolated(**script("update:2", *settings)), -signal.SIGKILL)
+    finish(start(**script("update:2", *settings)), -signal.SIGKILL)
     # The first update after resuming is the one in which rank 1 has no share.
-    finish(isolated(**script("update:0", *settings)))
+    finish(start(**script("update:0", *settings)))
     assert largest_difference(weights(tmp_path / "run"), weights(pair)) == 0
     assert learning_curve(tmp_path / "run") == learning_curve(pair)
 
 
 def test_paddles_launcher_gives_the_same_run(isolated, pair, tmp_path):
     launch = [sys.executable, "-m", "paddle.distributed.launch", "--nproc_per_node=2"]
-    command = [sys.executable, "-m", "model.train", "--out=run"]
+    command = [sys.executable, "-m", "model.train", "--config=hierarchical", "--out=run"]
     settings = [f"--set={setting}" for setting in (*TINY, *UNEVEN)]
     options = script() | {"args": [*launch, "--host=127.0.0.1", *command, *settings]}
     finish(isolated(**options, cwd=tmp_path))
     assert largest_difference(weights(tmp_path / "run"), weights(pair)) == 0
+
+
+def test_processes_on_one_machine_use_no_network_and_a_dead_one_is_reported():
+    before = psutil.Process().net_connections("inet")
+    with local_group(2, 1, operator.methodcaller("gather", "follower")) as group:
+        assert group.gather("leader") == ["leader", "follower"]
+        assert psutil.Process().net_connections("inet") == before
+        with pytest.raises(ChildProcessError, match="has stopped"):
+            group.gather("alone")
+
+
+def test_gloo_is_given_the_interface_that_reaches_the_master():
+    with socket.create_server(("127.0.0.1", 0)) as master:
+        found = interface_towards(f"127.0.0.1:{master.getsockname()[1]}")
+    assert found == socket.if_indextoname(1)
+
+
+def test_a_machines_cores_are_shared_among_its_own_processes_only(monkeypatch):
+    monkeypatch.setenv("PADDLE_LOCAL_SIZE", "4")
+    assert neighbours(Group(5, 8)) == 4
+
+
+def test_the_launcher_is_refused_where_paddle_has_no_gloo(monkeypatch):
+    monkeypatch.delattr(paddle.base.core, "ProcessGroupGloo")
+    with pytest.raises(InputError, match="no gloo"):
+        join(gpu=False)
 
 
 def test_a_slow_rank_is_waited_for_and_a_dead_one_is_reported(late):

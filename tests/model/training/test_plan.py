@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from model.training.loop import best_epoch
-from model.training.optimiser import learning_rate
+from model.training.optimiser import direct_rate, learning_rate
+from model.training.parallel import cpu_processes
 from model.training.plan import batches, passes, share
 from preprocess.config import TrainSettings
 
@@ -40,6 +41,35 @@ def test_the_linear_rate_rises_then_falls_and_stays_positive():
     assert np.argmax(rates) == 30
     assert max(rates) == pytest.approx(0.001, rel=0.01)
     assert 0 < rates[-1] < rates[0] < 0.0001
+
+
+def test_a_short_run_warms_up_throughout_while_the_direct_path_learns_at_once():
+    settings = TrainSettings(warm_up=100, halve_every=1000)
+    rates = [learning_rate(settings, step, 10) for step in (9, 99, 500)]
+    assert rates == pytest.approx([1e-5, 1e-3, 1e-3])
+    assert direct_rate(settings, 0, 10) == 0.04
+    assert direct_rate(settings, 0, 2500) == pytest.approx(0.004)
+
+
+def test_the_automatic_batch_grows_with_the_data_to_the_papers():
+    sizes = map(TrainSettings(batch_size="auto").questions_per_update, (1, 96, 10_142, 270_000))
+    assert list(sizes) == [2, 4, 12, 24]
+
+
+@pytest.mark.parametrize(
+    ("cores", "settings", "expected"),
+    [
+        (2, {}, 2),
+        (64, {}, 8),
+        (3, {"batch_size": 4}, 2),
+        (16, {"batch_size": 3}, 3),
+        (4, {"threads": 4}, 1),
+        (1, {"processes": 3}, 3),
+    ],
+)
+def test_every_core_that_can_help_gets_a_process(cores, settings, expected, monkeypatch):
+    monkeypatch.setattr("model.training.parallel.default_threads", lambda: cores)
+    assert cpu_processes(TrainSettings(**settings), 1000) == expected
 
 
 def test_the_best_epoch_is_the_first_with_the_top_score_or_else_the_last():

@@ -3,16 +3,24 @@
 import shutil
 import signal
 import subprocess
+from types import SimpleNamespace
 
+import paddle
 import pytest
+from click.testing import CliRunner
 from filelock import FileLock
+from safetensors.numpy import load, save
 
 from dureader import InputError, Reader
 from model.training.checkpoint import load_checkpoint
+from model.training.optimiser import Optimiser
+from model.training.parallel import Group
 from model.training.run import train
+from preprocess.config import TrainSettings
 from preprocess.pipeline import prepare
 from preprocess.sources import SAMPLE
-from tests.conftest import snapshot
+from serve.cli import main
+from tests.conftest import TINY, snapshot
 from tests.model.training.runs import (
     largest_difference,
     learning_curve,
@@ -112,3 +120,30 @@ def test_jieba_gives_word_classes_to_every_run_but_one_begun_without(
     [features] = tmp_path.glob("cache/*/train/features.bin")
     assert any(features.read_bytes()) != begun_without
     assert Reader.load(tmp_path).answer("谁", ["我"]).answers
+
+
+def test_the_main_preset_resumes_a_run_begun_under_its_earlier_settings(tiny_run, tmp_path):
+    out = shutil.copytree(tiny_run, tmp_path / "copy")
+    settings = [f"--set={setting}" for setting in TINY]
+    command = ["train", "--config=configs/dureader.yaml", f"--out={out}", "--resume", *settings]
+    done = CliRunner().invoke(main, command)
+    assert done.exit_code == 0, done.output
+    assert (out / "config.yaml").read_bytes() == (tiny_run / "config.yaml").read_bytes()
+
+
+def test_the_loss_scale_is_checkpointed(monkeypatch):
+    def optimiser():
+        made = Optimiser(paddle.nn.Linear(1, 1), TrainSettings())
+        # Paddle turns a scaler off unless it is made on a GPU.
+        tracer = SimpleNamespace(_expected_place=SimpleNamespace(is_gpu_place=lambda: True))
+        monkeypatch.setattr("paddle.amp.grad_scaler._dygraph_tracer", lambda: tracer)
+        made._scaler = paddle.amp.GradScaler()
+        return made
+
+    first, second = optimiser(), optimiser()
+    first._scaler.set_init_loss_scaling(512)
+    first.backward(sum(parameter.sum() for parameter in first._parameters.values()))
+    first.update(0, 1, Group())
+    second.restore(load(save(first.state())))
+    restored = second._scaler.state_dict()
+    assert (restored["scale"].tolist(), restored["incr_count"]) == ([512], 1)

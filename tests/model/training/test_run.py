@@ -13,7 +13,6 @@ from dureader.scoring import rouge_l
 from model.export.convert import export
 from model.saving import load_network
 from model.training.checkpoint import load_checkpoint
-from model.training.loop import best_epoch
 from model.training.run import train
 from preprocess.config import load_config
 from preprocess.sources import SAMPLE
@@ -38,14 +37,28 @@ def test_the_command_repeats_a_seeded_run_and_calls_the_sample_a_sample(
     tiny_run, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    done = run("train", "--config=configs/dureader.yaml", *(f"--set={value}" for value in TINY))
+    done = run("train", "--config=configs/hierarchical.yaml", *(f"--set={value}" for value in TINY))
     assert done.exit_code == 0, done.output
     assert all(
         word in done.stdout for word in ("ROUGE-L", "BLEU-4", "plain scorer", "model-written")
     )
-    out = tmp_path / "runs" / "dureader"
+    out = tmp_path / "runs" / "hierarchical"
     assert largest_difference(weights(out), weights(tiny_run)) == 0
     assert learning_curve(out) == learning_curve(tiny_run)
+
+
+def test_the_main_command_prints_what_evaluate_gives_for_it_and_for_the_lead(tmp_path):
+    dev, out = tmp_path / "dev.json", tmp_path / "my run"
+    dev.write_bytes(b"".join(file.read_bytes() for file in DEV))
+    done = run("train", "--out", out, *(f"--set={value}" for value in TINY))
+    *_, best, lead, serve, _ = done.stdout.splitlines()
+    for line, model in ((best, out), (lead, "lead")):
+        run("predict", dev, "--model", model, "-o", tmp_path / "answers.json")
+        scores = json.loads(run("evaluate", tmp_path / "answers.json", dev, "--json").stdout)
+        assert f"ROUGE-L {scores['rouge_l']:.2f}, BLEU-4 {scores['bleu_4']:.2f} (12 dev" in line
+    assert serve == f"To serve it: dureader serve --model '{out}'"
+    first, last = learning_curve(out)
+    assert last["dev_loss"] < first["dev_loss"]
 
 
 def test_metrics_have_the_promised_fields(tiny_run):
@@ -54,16 +67,6 @@ def test_metrics_have_the_promised_fields(tiny_run):
     for epoch, metrics in zip((1, 2), map(json.loads, lines), strict=True):
         assert metrics["epoch"] == epoch
         assert all(metrics[name] > 0 for name in promised.split())
-
-
-def test_predict_and_evaluate_reproduce_the_logged_scores(tiny_run, tmp_path):
-    dev, predictions = tmp_path / "dev.json", tmp_path / "predictions.json"
-    dev.write_bytes(b"".join(file.read_bytes() for file in DEV))
-    assert run("predict", dev, "--model", tiny_run, "-o", predictions).exit_code == 0
-    scores = json.loads(run("evaluate", predictions, dev, "--json").stdout)
-    logged = best_epoch(learning_curve(tiny_run))
-    for name in ("rouge_l", "bleu_4", "count"):
-        assert scores[name] == pytest.approx(logged[name], abs=1e-9)
 
 
 def test_saved_files_have_ordinary_permissions(tiny_run, tiny_export, tmp_path):

@@ -1,20 +1,19 @@
 """Units, the pieces that long answers are made of, and their features.
 
 A unit is a sentence, or the part of one between spaces: web pages often reach us with spaces
-where their line breaks were.
+where their line breaks were. Saved models depend on these features, in their order.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from dureader.extractors.spans.decode import Distribution
 from dureader.extractors.spans.material import QUESTION_WORDS, Material
-from dureader.extractors.spans.windows import Window, best_windows
+from dureader.extractors.spans.windows import Window
 
-_REGIONS, _REGION_WORDS = 7, 700
 _MIN_UNIT_WORDS, _MAX_HEADING_CHARACTERS = 3, 20
 _NUMBERED = re.compile(r"\d{1,2}[.、:)](?!\d)")
 
@@ -56,7 +55,7 @@ CUES = {
 
 @dataclass(frozen=True)
 class Units:
-    """The units of a question's most promising regions. Each array has one row a unit."""
+    """The units of some regions of a question's documents. Each array has one row a unit."""
 
     spans: np.ndarray
     """Document, token start and token end."""
@@ -68,8 +67,7 @@ class Units:
     columns: dict[str, np.ndarray]
 
 
-def find_units(material: Material, found: Distribution) -> Units:
-    regions = best_windows(material, _REGIONS, _REGION_WORDS)
+def find_units(material: Material, regions: Sequence[Window]) -> Units:
     rows = [
         (r, region.document, start, end)
         for r, region in enumerate(regions)
@@ -83,7 +81,7 @@ def find_units(material: Material, found: Distribution) -> Units:
     for name, pattern in CUES.items():
         units.columns[name] = np.array([pattern.search(text) is not None for text in texts])
     units.columns.update(_shape(material, units) | _repetition(material, units))
-    units.columns.update(_relevance(material, units) | _network(found, units))
+    units.columns.update(_relevance(material, units))
     return units
 
 
@@ -215,14 +213,32 @@ def _relevance(material: Material, units: Units) -> dict[str, np.ndarray]:
     }
 
 
-def _network(found: Distribution, units: Units) -> dict[str, np.ndarray]:
-    """The network's probability that the answer starts or ends in each unit."""
-    mass = np.zeros(len(units.texts))
-    for passage, start, end in zip(found.passages, found.starts, found.ends, strict=True):
-        own = units.spans[:, 0] == passage.document
-        total = np.append(0, np.cumsum(start + end) / 2)
-        bounds = (units.spans[own, 1:] - passage.token_start).clip(0, passage.size)
-        mass[own] += total[bounds[:, 1]] - total[bounds[:, 0]]
-    mass = mass.clip(min=0)
-    answerable = np.exp(-np.logaddexp(0, found.null_logit))
-    return {"network": np.sqrt(mass), "network_sure": mass * answerable}
+def document_features(material: Material, units: Units) -> np.ndarray:
+    """[documents, 15]."""
+    documents, asked = units.spans[:, 0], set("".join(material.question))
+    characters = np.maximum(np.bincount(documents, units.sizes, len(material.documents)), 1)
+    overlap = np.array([material.overlap(title) for title in material.titles])
+    coverage = np.array([hits.any(axis=0) @ material.term_weights for hits in material.term_hits])
+    best = np.zeros(len(material.documents))
+    np.maximum.at(best, documents, units.columns["relevance"])
+    topic = np.maximum(overlap, best)
+    # Search engines append the site's name to a title.
+    heads = [title.split("_")[0].split("|")[0] for title in material.titles]
+    rank = np.arange(len(material.documents))
+    return np.column_stack(
+        [
+            1 / (1 + rank),
+            np.minimum(rank, 4),
+            overlap,
+            overlap - overlap.max(),
+            [sum(c in asked for c in head) / max(len(head), 1) for head in heads],
+            [QUESTION_WORDS.search(title) is not None or "?" in title for title in material.titles],
+            coverage,
+            topic - topic.max(),
+            np.log(characters),
+            *(
+                np.bincount(documents, units.columns[name] * units.sizes, len(rank)) / characters
+                for name in ("stop", "furniture", "agreement_2", "cut_short", "asks", "speaker")
+            ),
+        ]
+    )
