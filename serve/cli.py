@@ -18,6 +18,7 @@ COMMANDS = {
     "download": ("serve.commands.download", "Fetch a public data set."),
     "supervise": ("serve.commands.supervise", "Turn bare answers into a training file."),
     "cloze": ("serve.commands.cloze", "Make cloze questions from any text."),
+    "paraphrase": ("serve.commands.paraphrase", "Make more training data by back-translation."),
     "prepare": ("preprocess.__main__", "Prepare training data."),
     "train": ("model.train", "Train a reader."),
     "export": ("serve.commands.export", "Turn a run into a model that needs no Paddle."),
