@@ -16,7 +16,7 @@ from dureader.extractors.saved import ONNX_GRAPHS, ModelInfo, model_folder
 from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.extractors.spans.inputs import Example, Tokens
 from dureader.extractors.spans.runtime import load_runtime
-from dureader.extractors.spans.vocabulary import RESERVED, Vocabulary
+from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS, RESERVED, Vocabulary
 from dureader.scoring import rouge_l
 
 _UNTRAINED_WORDS = 10_000
@@ -39,7 +39,7 @@ def _untrained(scratch: Path) -> Path:
     from model.saving import save_graph, save_weights
     from preprocess.config import load_config
 
-    config, folder = load_config("dureader"), scratch / "untrained"
+    config, folder = load_config("hierarchical"), scratch / "untrained"
     shape = _UNTRAINED_WORDS, config.vectors.size
     network = network_class(config)(network_settings(config), Sizes(*shape, 0, 0, 0))
     network.initialise(np.random.default_rng(0).normal(0, 0.4, shape).astype("f4"), np.empty(0))
@@ -54,11 +54,14 @@ def _untrained(scratch: Path) -> Path:
 def _question(folder: str) -> Example:
     """Random words: the time does not depend on which they are."""
     generator = np.random.default_rng(0)
-    words = ModelInfo.load(Path(folder)).network["sizes"]["words"]
+    sizes = ModelInfo.load(Path(folder)).network["sizes"]
 
     def tokens(length: int) -> Tokens:
-        nothing = np.zeros((length, 0), np.uint8)
-        return Tokens(generator.integers(RESERVED, words, length), nothing, nothing)
+        return Tokens(
+            generator.integers(RESERVED, sizes["words"], length),
+            np.ones((length, CHARACTER_SLOTS if sizes["characters"] else 0), np.uint16),
+            generator.integers(256, size=(length, sizes["features"])),
+        )
 
     return Example(tokens(10), [tokens(500) for _ in range(5)])
 
@@ -73,11 +76,10 @@ def pytorch(folder: str, weights: int, repeats: int) -> float:
 
     from benchmarks.baselines import pytorch as baseline
 
-    described, question = ModelInfo.load(Path(folder)).network, _question(folder)
-    sizes, hidden = described["sizes"], described["settings"]["hidden_size"]
-    network = baseline.build(sizes["words"], sizes["word_size"], hidden, 0, weights).eval()
+    network = baseline.build(ModelInfo.load(Path(folder)).network, weights, cores()).eval()
+    asked = [_question(folder)]
     with torch.inference_mode():
-        return median_seconds(lambda: network(*baseline.inputs([question])), repeats)
+        return median_seconds(lambda: network(asked, baseline.all_rows(asked)), repeats)
 
 
 def dev_scores(folder: str, precision: str, data: str, questions: int) -> list[float]:
@@ -111,10 +113,10 @@ def main(data: str, run: str | None, repeats: int, questions: int, compared: int
         click.echo(f"5 passages of 500 words on {cores()} threads, {_ROUNDS} rounds of {repeats}")
         jobs = [(pytorch, folder, weights), *((ours, folder, one) for one in ONNX_GRAPHS)]
         rounds = [[fresh(*job, repeats).value for job in jobs] for _ in range(_ROUNDS)]
-        baseline, *medians = np.median(rounds, axis=0)
-        click.echo(f"  PyTorch    {1000 * baseline:5.1f} ms")
-        for precision, own in zip(ONNX_GRAPHS, medians, strict=True):
-            click.echo(f"  ours, {precision} {1000 * own:5.1f} ms, {baseline / own:.2f} times")
+        baseline, full, quantised = 1000 * np.median(rounds, axis=0)
+        click.echo(f"  PyTorch, fp32 {baseline:5.1f} ms")
+        click.echo(f"  ours, fp32    {full:5.1f} ms, {baseline / full:.2f} times PyTorch")
+        click.echo(f"  ours, int8    {quantised:5.1f} ms, {full / quantised:.2f} times our fp32")
         if not run:
             click.echo("Give --run to compare int8's ROUGE-L and fp32's logits as well.")
             return

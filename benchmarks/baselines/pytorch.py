@@ -1,28 +1,41 @@
-"""The paper's network written plainly in eager PyTorch, on batches padded to the longest passage.
+"""The hierarchical network written plainly in eager PyTorch, padded or grouped by length.
 
 The LSTMs run over the padding: on a CPU that is faster than packing, so it favours the baseline.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dureader.cpu import cores, keep_freed_memory
-from dureader.extractors.spans.inputs import Example
+from dureader.cpu import keep_freed_memory
+from dureader.extractors.spans.inputs import Example, Row, collate, group_rows, pad
+from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 
 _MASKED = -1e4
 
 
 class Hierarchical(nn.Module):
-    def __init__(self, words: int, word_size: int, hidden: int, dropout: float) -> None:
+    def __init__(self, sizes: dict[str, int], settings: dict[str, Any]) -> None:
         super().__init__()
-        h = 2 * hidden
-        self.embedding = nn.Embedding(words, word_size).requires_grad_(False)
+        hidden, dropout = settings["hidden_size"], settings["dropout"]
+        h, width, features = 2 * hidden, sizes["word_size"], sizes["features"]
+        self.words = nn.Embedding(sizes["words"], width).requires_grad_(False)
+        self.characters = self.features = self.direct = None
+        if sizes["characters"]:
+            self.characters = nn.Embedding(sizes["characters"], sizes["character_size"])
+            width += CHARACTER_SLOTS * sizes["character_size"]
+        if features:
+            maps = {
+                text: nn.Linear(features, width, bias=False) for text in ("question", "passage")
+            }
+            self.features = nn.ModuleDict(maps)
+        if settings.get("direct"):
+            self.direct = nn.Conv1d(features, 2, 3, padding=1, bias=False)
         self.dropout = nn.Dropout(dropout)
-        self.encoder = _lstm(word_size, hidden, layers=2, dropout=dropout)
+        self.encoder = _lstm(width, hidden, layers=2, dropout=dropout)
         self.question_pool = nn.Linear(h, 1, bias=False)
         self.convolution = nn.Conv1d(3 * h, 3 * h, 4, stride=2)
         self.gates = nn.ModuleList(nn.Linear(3 * h, 3 * h) for _ in range(3))
@@ -34,15 +47,22 @@ class Hierarchical(nn.Module):
         self.summary_map = nn.Linear(h, h, bias=False)
         self.output = nn.Linear(2 * h, 2, bias=False)
 
-    def forward(self, questions: Tensor, passages: Tensor, owners: Tensor) -> Tensor:
-        """Word ids [B, Q] and [N, P], with 0 for padding, to start and end logits [N, P, 2]."""
-        question_mask, mask, length = (questions > 0)[owners], passages > 0, passages.shape[1]
-        asked, detail = self._encode(questions)[owners], self._encode(passages)
+    def forward(self, examples: Sequence[Example], rows: Sequence[Row]) -> Tensor:
+        """Start and end logits [N, P, 2]. A question is encoded once for all its rows."""
+        asking = sorted({row.example for row in rows})
+        arrays = collate(examples, rows) | pad("question", [examples[e].question for e in asking])
+        batch = {name: torch.from_numpy(array) for name, array in arrays.items()}
+        owners = torch.tensor([asking.index(row.example) for row in rows])
+        question_mask, mask = (batch["question_words"] > 0)[owners], batch["passage_words"] > 0
+        asked, detail = self._encode(batch, "question")[owners], self._encode(batch, "passage")
+        length = detail.shape[1]
         aligned = _attend(detail @ asked.mT, question_mask, asked)
         whole = _attend(self.question_pool(asked).mT, question_mask, asked)
         mixed = torch.cat([detail, aligned, whole.expand_as(detail)], 2)
 
-        x = self.convolution(functional.pad((mixed * mask[:, :, None]).mT, (0, length % 2))).mT
+        x = self.convolution(
+            functional.pad((mixed * mask[:, :, None]).mT, (0, max(4 - length, length % 2)))
+        ).mT
         for gate, transform in zip(self.gates, self.transforms, strict=True):
             g = gate(x).sigmoid()
             x = transform(x).relu() * g + x * (1 - g)
@@ -52,40 +72,50 @@ class Hierarchical(nn.Module):
         read = self.dropout(self.summary(mixed)[0])
         summary = self.summary_map(_attend(self.summary_pool(read).mT, mask, read))
         logits = self.output(torch.cat([modelled, summary.expand_as(modelled)], 2))
+        if self.direct:
+            logits = logits + self.direct(batch["passage_features"].mT).mT
         return logits.masked_fill(~mask[:, :, None], _MASKED)
 
-    def _encode(self, words: Tensor) -> Tensor:
-        return self.dropout(self.encoder(self.dropout(self.embedding(words)))[0])
+    def _encode(self, batch: dict[str, Tensor], text: str) -> Tensor:
+        x = self.words(batch[f"{text}_words"])
+        if self.characters:
+            x = torch.cat([x, self.characters(batch[f"{text}_characters"]).flatten(2)], 2)
+        x = self.dropout(x)
+        if self.features:
+            x = x + self.features[text](batch[f"{text}_features"])
+        return self.dropout(self.encoder(x)[0])
 
 
-def build(words: int, word_size: int, hidden: int, dropout: float, weights: int) -> Hierarchical:
-    """On all cores and with our allocator settings. `weights` is the count that ours has."""
-    torch.set_num_threads(cores())
+def build(network: dict[str, Any], weights: int, threads: int) -> Hierarchical:
+    """With our allocator settings. `network` describes ours, which has `weights` numbers."""
+    torch.set_num_threads(threads)
     keep_freed_memory()
-    network = Hierarchical(words, word_size, hidden, dropout)
-    if (count := sum(parameter.numel() for parameter in network.parameters())) != weights:
+    built = Hierarchical(network["sizes"], network["settings"])
+    if (count := sum(parameter.numel() for parameter in built.parameters())) != weights:
         raise ValueError(f"the baseline has {count:,} weights and our network {weights:,}")
-    return network
+    return built
 
 
-def inputs(examples: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor]:
-    return (
-        _pad([example.question.words for example in examples]),
-        _pad([passage.words for example in examples for passage in example.passages]),
-        torch.tensor([e for e, example in enumerate(examples) for _ in example.passages]),
-    )
+def all_rows(examples: Sequence[Example]) -> list[Row]:
+    return [Row(e, p) for e, example in enumerate(examples) for p in range(len(example.passages))]
 
 
 def loss(
-    network: Hierarchical, examples: Sequence[Example], labels: Sequence[tuple[int, int, int]]
+    network: Hierarchical,
+    examples: Sequence[Example],
+    labels: Sequence[tuple[int, int, int]],
+    grouped: bool,
 ) -> Tensor:
     """One softmax across each question's passages. A label is (passage, token start, token end)."""
-    logits = network(*inputs(examples))
-    length = logits.shape[1]
-    own = logits.flatten(0, 1).split([length * len(example.passages) for example in examples])
-    joined = nn.utils.rnn.pad_sequence(list(own), batch_first=True, padding_value=_MASKED)
-    targets = [(p * length + start, p * length + end - 1) for p, start, end in labels]
-    return 2 * functional.cross_entropy(joined, torch.tensor(targets))
+    logits = {}
+    for rows in group_rows(examples, False) if grouped else [all_rows(examples)]:
+        logits.update(zip(rows, network(examples, rows), strict=True))
+    total = torch.zeros([])
+    for e, (example, (passage, start, end)) in enumerate(zip(examples, labels, strict=True)):
+        own = [logits[Row(e, p)] for p in range(len(example.passages))]
+        targets = sum(map(len, own[:passage])) + torch.tensor([start, end - 1])
+        total = total + functional.cross_entropy(torch.cat(own).T, targets, reduction="sum")
+    return total
 
 
 def _lstm(width: int, hidden: int, layers: int = 1, dropout: float = 0) -> nn.LSTM:
@@ -94,8 +124,3 @@ def _lstm(width: int, hidden: int, layers: int = 1, dropout: float = 0) -> nn.LS
 
 def _attend(scores: Tensor, mask: Tensor, values: Tensor) -> Tensor:
     return scores.masked_fill(~mask[:, None], _MASKED).softmax(2) @ values
-
-
-def _pad(texts: Sequence[np.ndarray]) -> Tensor:
-    rows = [torch.tensor(text, dtype=torch.int64) for text in texts]
-    return nn.utils.rnn.pad_sequence(rows, batch_first=True)
