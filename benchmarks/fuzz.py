@@ -17,7 +17,10 @@ import atheris
 with atheris.instrument_imports(include=["dureader"]):
     import dureader.files.excel
     import dureader.files.markdown
-    import dureader.files.slides  # noqa: F401
+    import dureader.files.pdf
+    import dureader.files.slides
+    import dureader.files.word  # noqa: F401
+    from benchmarks.office_files import GRID, LINE, PARAGRAPH, ROW, docx, pdf
     from benchmarks.shapes import CASES, slides, xlsx
     from dureader import InputError
     from dureader.documents import Document, Kind
@@ -27,6 +30,8 @@ with atheris.instrument_imports(include=["dureader"]):
     from dureader.retrieval.passages import split
 
 _TARGETS = [".txt", ".md", ".html", ".jsonl", ".csv", ".xlsx", ".pptx", ".xls", "string", "format"]
+_WRAPPERS = {".docx": docx, ".pdf": lambda operators: pdf(operators, 2)}
+_TARGETS += _WRAPPERS
 _PARTS = {".xlsx": "xl/worksheets/sheet1.xml", ".pptx": "ppt/slides/slide1.xml"}
 _LIMITS = Limits(characters=100_000, blocks=20_000)
 _WORDS = [
@@ -67,7 +72,9 @@ def check(data: bytes) -> None:
     elif target == "string":
         documents = [structured(Document(content.decode(errors="surrogateescape")))]
     else:
-        if target != ".xls":
+        if target in _WRAPPERS:
+            content = _WRAPPERS[target](text)
+        elif target != ".xls":
             content = _packed(target, content) if target in _PARTS else text.encode()
         with suppress(InputError):
             documents = extract(f"a{target}", content, "utf-8", _LIMITS)
@@ -83,9 +90,11 @@ def check(data: bytes) -> None:
 
 def _write_seeds(folder: Path) -> None:
     seeds = [(suffix, _members(suffix)[part]) for suffix, part in _PARTS.items()]
+    seeds += [(".pdf", one.encode()) for one in (GRID, GRID.partition("ET")[0] + LINE * 3)]
+    seeds += [(".docx", f"{PARAGRAPH}<w:tbl>{ROW * 2}</w:tbl>".encode())]
     for case in CASES:
         suffix = Path(case.name).suffix
-        if suffix in _TARGETS and suffix not in _PARTS:
+        if suffix in _TARGETS and suffix not in (*_PARTS, *_WRAPPERS):
             content = case.make(2)
             seeds.append((suffix, content.encode() if isinstance(content, str) else content))
     for number, (suffix, content) in enumerate(seeds):

@@ -9,6 +9,7 @@ import openpyxl
 import pptx
 import xlwt
 
+from benchmarks.office_files import GRID, LINE, PARAGRAPH, ROW, docx, pdf
 from dureader.files import Limits
 
 SENTENCE = "整机的保修期为两年，自购买之日起计算，人为损坏不在此列。"
@@ -31,6 +32,11 @@ def repeated(name: str, piece: str, size: int, before: str = "", after: str = ""
         return before + "".join(piece.replace("{n}", str(n)) for n in range(count)) + after
 
     return Case(name, make, size)
+
+
+def _squares(count: int) -> str:
+    ends = [(8 * n, 8 * count) for n in range(count)]
+    return "".join(f"0 {at} m {end} {at} l {at} 0 m {at} {end} l S " for at, end in ends)
 
 
 def saved(file) -> bytes:
@@ -118,4 +124,18 @@ CASES = [
     Case("diagonal.xlsx", lambda count: xlsx(count, diagonal=True), 700),
     Case("prices.xls", xls, 600),
     Case("talk.pptx", slides, 30),
+    Case("manual.docx", lambda count: docx(PARAGRAPH * count), 700),
+    Case("merged table.docx", lambda count: docx(f"<w:tbl>{ROW * count}</w:tbl>"), 400),
+    Case(
+        "one paragraph.docx", lambda n: docx(f"<w:p>{'<w:r><w:t>甲</w:t></w:r>' * n}</w:p>"), 5000
+    ),
+    Case("swollen.docx", lambda count: docx("<w:p/>" * count), 200_000, UPLOAD),
+    Case("manual.pdf", lambda count: pdf(LINE * 30, count), 4),
+    Case("long table.pdf", lambda count: pdf(GRID, count), 10),
+    Case("aligned table.pdf", lambda n: pdf("(12) Tj 90 0 Td (34) Tj -90 -20 Td " * n), 300),
+    Case("one line.pdf", lambda count: pdf("(ab cd) Tj 30 0 Td " * count), 800),
+    Case("one spot.pdf", lambda n: pdf("".join(f"({m}) Tj " for m in range(n))), 600),
+    Case("scattered.pdf", lambda n: pdf("(a) Tj 0 50 Td (b) Tj 20 -50 Td " * n), 300),
+    Case("squared.pdf", lambda n: pdf("(a) Tj ET " + _squares(n) + " BT"), 55),
+    Case("shared pages.pdf", lambda count: pdf(LINE * 50, count), 100, UPLOAD),
 ]

@@ -11,7 +11,7 @@ _LARGER = 1.08
 _LONGEST = 80
 _SENTENCE = re.compile(r"。|[；;，,、]$|[a-z]{3}\.$")
 _STATEMENT = re.compile(r"[，！!]|[：:](?:$|.*\d)")
-_WORD = re.compile(r"[^\W\d]")
+_WORD = re.compile(r"[^\W\d]|\d\.\d+\.\d")
 # What follows a caption or a callout soon goes back to the section's own subject.
 _CAPTION = re.compile(
     r"(?:[图圖表]|figure|table) ?\d|(?:note|tip|caution|warning|important|注意|提示|警告)$", re.I

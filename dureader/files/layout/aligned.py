@@ -29,13 +29,14 @@ class _Band:
         self.is_apart = is_code or self.lines[0].bulleted or len(self.spans) > _MAX_COLUMNS
 
 
-def with_aligned_tables(page: Page) -> list[Line | Grid]:
-    """The page's items, with a table in the place of its first line."""
+def with_aligned_tables(items: list[Line | Grid], page: Page) -> list[Line | Grid]:
+    """The items of one of the page's columns, with a table in the place of its first line."""
     tables: dict[Line | Grid, Grid] = {}
-    for bands, columns in _regions(_bands(page.lines), page.across):
+    lines = [item for item in items if isinstance(item, Line)]
+    for bands, columns in _regions(_bands(lines), page.across):
         if grid := _grid(bands, columns, page):
             tables |= {line: grid for band in bands for line in band.lines}
-    return list(dict.fromkeys(tables.get(item, item) for item in page.items))
+    return list(dict.fromkeys(tables.get(item, item) for item in items))
 
 
 def _bands(lines: list[Line]) -> list[_Band]:
@@ -98,7 +99,7 @@ def _regions(bands: list[_Band], rules: list[Rule]) -> Iterator[tuple[list[_Band
             if not (near and (wider := _with(columns, band))):
                 break
             columns, stop = wider, stop + 1
-            if len(band.spans) > 1 or (stop == end + 1 and _hangs(bands[start:stop], kept, rules)):
+            if len(band.spans) > 1 or (stop == end + 1 and _hangs(above, band, kept, rules)):
                 end, kept = stop, columns
         is_rest = (start == 0 or end == len(bands)) and _is_ruled_off(bands[end - 1], kept, rules)
         if sum(len(band.spans) > 1 for band in bands[start:end]) < 2 and not is_rest:
@@ -142,9 +143,8 @@ def _is_ruled_off(last: _Band, columns: list[Span], rules: list[Rule]) -> bool:
     )
 
 
-def _hangs(bands: list[_Band], columns: list[Span], rules: list[Rule]) -> bool:
-    """Whether the last band, which has one piece, ends a cell of the row above."""
-    above, band = bands[-2:]
+def _hangs(above: _Band, band: _Band, columns: list[Span], rules: list[Rule]) -> bool:
+    """Whether a band of one piece ends a cell of the row above."""
     [(left, right)] = band.spans
     places = _covered(columns, left, right)
     if len(places) != 1 or _rules_between(rules, above, band):

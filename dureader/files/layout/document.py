@@ -87,7 +87,8 @@ def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) ->
     furniture.drop_running_heads(pages, body_size)
     furniture.drop_contents(pages)
     for page in pages:
-        page.items = _in_reading_order(with_aligned_tables(page))
+        columns = [with_aligned_tables(column, page) for column in _columns(page.items)]
+        page.items = [item for column in columns for item in _in_reading_order(column)]
         furniture.take_footnotes(page, body_size)
     blocks = list(_blocks(pages, body_size))
     _find_bookmarks([one for one in blocks if isinstance(one, _Paragraph)], bookmarks)
@@ -120,6 +121,21 @@ def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) ->
         else:
             builder.add(Kind.PARAGRAPH, block.text, BOLD * block.look.bold)
     write_asides(float("inf"))
+
+
+def _columns(items: list[Line | Grid]) -> list[list[Line | Grid]]:
+    """A column of prose is drawn to its end before the next one, and a table row by row."""
+    columns: list[list[Line | Grid]] = [[]]
+    last, sentences = None, 0
+    for item in items:
+        rises = last and sentences > 2 and item.top < columns[-1][-1].bottom - 10 * last.size
+        if last and rises and (isinstance(item, Grid) or item.left > last.right):
+            columns.append([])
+            sentences = 0
+        columns[-1].append(item)
+        if isinstance(item, Line):
+            last, sentences = item, sentences + (item.right - item.left > 11 * item.size)
+    return columns
 
 
 def _in_reading_order(items: list[Line | Grid]) -> list[Line | Grid]:

@@ -48,6 +48,9 @@ def drop_running_heads(pages: list[Page], body_size: float) -> None:
             running.update(line for line in lines if line.size < 1.1 * body_size)
     words = {line.text for line in running}
     running.update(line for line in heads if line.text in words and line.size < 1.1 * body_size)
+    large = [line for page in pages for line in page.lines if line.size > 3 * body_size]
+    stamps = Counter(map(_unnumbered, large))  # A watermark that is not slanted.
+    running.update(line for line in large if stamps[_unnumbered(line)] > max(len(pages) / 2, 1))
     places = {(line.text, round(line.baseline)) for line in running}
     seen: set[tuple[str, int]] = set()
     for page in pages:

@@ -115,7 +115,7 @@ class Flow:
                 full and self._at_margin(line.right + needed, line.size)
             )
             hangs = line.bulleted or LIST_ITEM.match(line.text)
-            indented = next_left > left + 0.8 * line.size and not hangs
+            indented = not hangs and next_left > left + 0.8 * line.size
             if following.text[0] in _CLOSING:
                 wrapped = True
             elif _opens(following, line) or left > next_left + 8 * line.size:
@@ -123,6 +123,7 @@ class Flow:
             elif SENTENCE_END.search(line.text) and not re.search(r"\d[.:]$", line.text):
                 flush = indents and next_left < 0.3 * line.size
                 flush = at_margin and (flush or (self._spaced and _step(line, following) > 0))
+                indented |= not hangs and abs(next_left - 2 * line.size) < 0.1 * line.size
                 wrapped = (has_margin or flush) and full and not indented
                 wrapped &= at_margin or not self._margins or len(block) > 2
             elif self._margins:

@@ -67,7 +67,10 @@ def recognise(picture: np.ndarray) -> Drawing:
     if not found:
         return Drawing(0, 1)
     slopes = [one.slope for one in found if one.right - one.left > 8 * one.height]
-    turn = cv2.getRotationMatrix2D((0, 0), math.degrees(math.atan(median(slopes or [0]))), 1)
+    slope = median(slopes or [0])
+    turn = cv2.getRotationMatrix2D((0, 0), math.degrees(math.atan(slope)), 1)
+    level = [one for one in found if abs(one.slope - slope) < 0.3 or len(one.text) < 3]
+    found = level or found  # Without watermarks and the rims of seals.
     usual = median(one.size for one in found for _ in one.text)
     scale = _BODY_SIZE / usual
     drawing = Drawing(0, scale * len(picture))

@@ -12,7 +12,7 @@ from dureader.files.layout.page import Drawing, Rule
 from dureader.files.pdf.text import turned
 
 _THICKEST_RULE, _LARGEST_DOT = 3.0, 7.0
-_MAX_SEGMENTS = 50_000
+_MAX_STEPS = 50_000
 """A page with more is a map or a plan, and the rest of its paths are passed over."""
 _DEEPEST_FORM = 8
 
@@ -23,7 +23,8 @@ class Graphics:
     def __init__(self, page: Any, drawing: Drawing) -> None:
         """Adds the page's rules and dots to `drawing`."""
         self._drawing, self._rotation = drawing, page.get_rotation()
-        self.segments = 0
+        self.steps = 0
+        """How many objects other than text, and segments of paths, have been read."""
         self.pictures: list[tuple[int, int]] = []
         """The width and height of each, in pixels."""
         self.covered = 0.0
@@ -34,9 +35,12 @@ class Graphics:
     def _visit(self, objects: Iterator[Any], outer: PdfMatrix, depth: int) -> None:
         own = raw.FS_MATRIX()
         for one in objects:
+            if self.steps > _MAX_STEPS:
+                return
             kind = raw.FPDFPageObj_GetType(one)
             if kind == raw.FPDF_PAGEOBJ_TEXT or not raw.FPDFPageObj_GetMatrix(one, own):
                 continue
+            self.steps += 1
             matrix = PdfMatrix.from_raw(own).multiply(outer)
             if kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
                 inside = range(raw.FPDFFormObj_CountObjects(one))
@@ -47,8 +51,9 @@ class Graphics:
                 self.pictures.append((width.value, height.value))
                 self.covered += abs(matrix.a * matrix.d - matrix.b * matrix.c)
             elif kind == raw.FPDF_PAGEOBJ_PATH:
-                self.segments += raw.FPDFPath_CountSegments(one)
-                if self.segments < _MAX_SEGMENTS:
+                segments = raw.FPDFPath_CountSegments(one)
+                if self.steps + segments <= _MAX_STEPS:
+                    self.steps += segments
                     self._path(one, matrix)
 
     def _path(self, path: Any, matrix: PdfMatrix) -> None:

@@ -1,5 +1,6 @@
 """Opens a PDF within the limits, and reads each page from its text or else by OCR."""
 
+import random
 import re
 import threading
 import zlib
@@ -16,7 +17,7 @@ from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.files.builder import Builder
 from dureader.files.layout.document import read_page, write
-from dureader.files.layout.page import Bookmark, Drawing, Page
+from dureader.files.layout.page import Bookmark, Drawing, Grid, Page
 from dureader.files.limits import Limits
 from dureader.files.ocr import OCR_ADVICE
 from dureader.files.ocr.recognition import PAGE_PIXELS, recognise
@@ -27,7 +28,9 @@ _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents.
 _STREAM = re.compile(rb">>\s{0,8}stream(?:\r\n|\n|\r)")
 _IMAGE = re.compile(rb"/Subtype\s*/Image")
 _CHUNK = 4096
-_FULLEST_PAGE = 10_000
+_FULLEST_PAGE, _SAMPLE = 10_000, 50
+_STEPS_A_BLOCK, _STEPS_AN_OBJECT = 30, 5
+"""A step is the work of reading one segment of a path."""
 _STAMP = 40
 """A scan may have this many characters of text, such as a page number or a scanner's name."""
 _OUTLINED_TEXT = 1000
@@ -52,13 +55,13 @@ def read_pdf(data: bytes, limits: Limits, ocr: bool = False) -> Document:
             raise InputError("the PDF is encrypted. Save a copy without a password.") from error
         raise InputError("the file is damaged, or is not a PDF") from error
     write(pages, bookmarks, builder)
-    scanned = set(reader.scanned)
-    if scanned and not any(page.items for page in pages if page.number not in scanned):
+    result = replace(builder.document(), scanned_pages=tuple(reader.scanned))
+    if reader.scanned and not result.text:
         cause = "has no text layer: it is scanned"
         if reader.unmapped:
             cause = "has fonts that do not say which characters they draw"
         raise InputError(f"the PDF {cause}. {OCR_ADVICE}")
-    return replace(builder.document(), scanned_pages=tuple(reader.scanned))
+    return result
 
 
 def _check_streams(data: bytes, limits: Limits) -> None:
@@ -93,7 +96,7 @@ def _bookmarks(document: Any) -> Iterator[Bookmark]:
 class _Pages:
     def __init__(self, document: Any, limits: Limits, ocr: bool) -> None:
         self._document, self._limits, self._ocr = document, limits, ocr
-        self._characters = self._marks = 0
+        self._characters = self._steps = 0
         self._unread: dict[str, list[int]] = {}
         self.scanned: list[int] = []
         self.unmapped = False
@@ -101,14 +104,26 @@ class _Pages:
     def read(self) -> Iterator[Page]:
         count = len(self._document)
         if count > 1 and count * _FULLEST_PAGE > self._limits.characters:
-            for index in range(count):  # Counting takes a tenth of the time of reading.
-                with closing(self._document[index]) as page, closing(page.get_textpage()) as text:
-                    self._charge(page, text)
-            self._characters = self._marks = 0
+            self._measure(count)
         for number in range(1, count + 1):
             with closing(self._open(number)) as page:
                 drawing = self._draw(page, number)
-            yield read_page(drawing, number)
+            found = read_page(drawing, number)
+            cells = sum(len(item.boxes) for item in found.items if isinstance(item, Grid))
+            self._spend(_STEPS_A_BLOCK * (len(found.items) + cells))
+            yield found
+
+    def _measure(self, count: int) -> None:
+        """Counting takes a tenth of the time of reading, and a sample can settle it sooner."""
+        usual = 0
+        for seen, index in enumerate(random.Random(0).sample(range(count), count), 1):
+            before = self._characters
+            with closing(self._document[index]) as page, closing(page.get_textpage()) as text:
+                self._charge(page, text)
+            usual += min(self._characters - before, _FULLEST_PAGE)
+            if seen >= _SAMPLE:
+                self._limits.check_text(int(0.8 * usual * count / seen))
+        self._characters = self._steps = 0
 
     def notes(self) -> list[str]:
         return [
@@ -121,10 +136,15 @@ class _Pages:
 
     def _charge(self, page: Any, text: Any) -> None:
         """Pages can share one stream, so the file's size says little."""
-        self._characters += sum(map(len, text.get_text_range().split()))
-        self._marks += max(raw.FPDFPage_CountObjects(page.raw) - text.count_chars(), 0)
-        self._limits.check_unpacked_size(3 * self._characters + 10 * self._marks)
+        count = text.count_chars()
+        self._characters += max(sum(map(len, text.get_text_range().split())), count // 5)
+        self._limits.check_unpacked_size(3 * self._characters)
         self._limits.check_text(self._characters)
+        self._spend(max(raw.FPDFPage_CountObjects(page.raw) - count, 0) * _STEPS_AN_OBJECT)
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        self._limits.check_text(blocks=self._steps // _STEPS_A_BLOCK)
 
     def _open(self, number: int) -> Any:
         """The page, with what was typed into its form as part of it."""
@@ -150,12 +170,13 @@ class _Pages:
         heights = [turned(x, y, page.get_rotation())[1] for x, y in ((left, foot), (right, head))]
         drawing = Drawing(min(heights), max(heights), glyphs, asides=sideways)
         graphics = Graphics(page, drawing)
+        self._spend(graphics.steps)
         covered = graphics.covered / max((right - left) * (head - foot), 1)
         unknown = sum(glyph.text == UNKNOWN for glyph in glyphs)
         if unknown > len(glyphs) / 2:
             self.unmapped, drawing.glyphs = True, []
-        elif (glyphs or not (graphics.pictures or graphics.segments > _OUTLINED_TEXT)) and (
-            len(glyphs) > _STAMP or covered < 0.7
+        elif (glyphs or not (graphics.pictures or graphics.steps > _OUTLINED_TEXT)) and (
+            len(glyphs) > _STAMP or covered < 0.4
         ):
             if slanted.strip():
                 self._note("slanted text, taken for a watermark", number)
@@ -176,4 +197,4 @@ class _Pages:
             found = recognise(bitmap.to_numpy().copy())
         if not found.glyphs:
             self._note("pictures in which OCR finds no text", number)
-        return found
+        return found if found.glyphs else drawing

@@ -174,6 +174,23 @@ def test_two_columns_of_prose_are_no_table():
     assert outline(source) == [text]
 
 
+def test_columns_with_headings_and_short_lines_are_read_in_turn():
+    def column(x, name):
+        lines = [
+            (f"{name}部分", 16),
+            *(f"{name}组第{n}次除垢请使用柠檬酸溶液。" for n in range(5)),
+            "完。",
+        ]
+        return [(x, *line[1:]) for line in downward(*lines)]
+
+    page = column(72, "甲") + column(320, "乙")
+    assert placed(page).text.split() == [line[2] for line in page]
+
+
+def test_an_upright_watermark_is_no_heading():
+    assert outline(placed(*[[(200, 400, "样张", 80), (72, 700, BODY)]] * 2)) == [BODY] * 2
+
+
 def test_contents_are_left_out_but_not_a_price_list():
     contents = downward("目录", "安装......2", "保养......2")
     prices = ["滤网......12", "滤纸......15", "水箱......80"]

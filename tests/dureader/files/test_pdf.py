@@ -131,6 +131,16 @@ def test_the_unpacked_size_counts_drawing_but_not_pictures(monkeypatch):
         read(swollen, limits=limits)
 
 
+@pytest.mark.parametrize("limits", [Limits(characters=100), Limits(blocks=100)])
+def test_too_much_text_or_drawing_is_refused(limits):
+    def lines(canvas):
+        for place in range(300):
+            canvas.line(place, 0, place, 9)
+
+    with pytest.raises(InputError, match="over the limit of 100"):
+        read(drawn_pdf(*[MANUAL[:2]] * 3, finish=lines), limits=limits)
+
+
 def test_threads_can_read_at_once():
     data = typeset_pdf(MANUAL)
     with ThreadPoolExecutor(8) as pool:
