@@ -109,8 +109,8 @@ def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) ->
                 builder.table(cells, starts)
             continue
         write_asides(block.lines[-1].page)  # Ahead of a paragraph that turns their page.
-        for page, start in block.starts.items():
-            builder.page(page, start)
+        for number, start in block.starts.items():
+            builder.page(number, start)
         if block.is_code:
             builder.add(Kind.CODE, block.text)
         elif level:
@@ -211,7 +211,7 @@ def _find_bookmarks(paragraphs: list[_Paragraph], bookmarks: Sequence[Bookmark])
         found.reverse()
         found.sort(key=lambda paragraph: paragraph.lines[0].size)
     for title, level, page in bookmarks:
-        if found := named.get((page, _key(title))) or named.get((page + 1, _key(title))):
+        if found := named[page, _key(title)] or named[page + 1, _key(title)]:
             found.pop().level = level
 
 

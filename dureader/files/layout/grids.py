@@ -139,7 +139,8 @@ def _cells(boxes: list[Box], places: dict[float, float]) -> tuple[list[Cell], di
     has_head = not all(bold) and all(
         b for b, box in zip(bold, boxes, strict=True) if box.row == first
     )
-    cells, pages = [], {}
+    cells: list[Cell] = []
+    pages: dict[int, int] = {}
     for box in boxes:
         left, right, row = columns[places[box.left]], columns[places[box.right]], box.row - first
         wide = max(right - left, 1)

@@ -72,7 +72,8 @@ def _frames(across: list[Rule], down: list[Rule]) -> list["_Frame"]:
         return []
     (y, left, right), (x, top, bottom) = np.array(across).T[:, :, None], np.array(down).T[:, None]
     touch = (left - SNAP <= x) & (x <= right + SNAP) & (top - SNAP <= y) & (y <= bottom + SNAP)
-    frames, free = [], touch.any(1)
+    frames: list[_Frame] = []
+    free = touch.any(1)
     while free.any() and len(frames) < _MAX_TABLES:
         rows = new = np.arange(len(across)) == free.argmax()
         columns = np.zeros(len(down), bool)

@@ -14,7 +14,7 @@ from dureader.files.layout.page import Glyph, Line
 from dureader.files.lines import is_wide
 from dureader.files.scripts import Place, on_one_line
 
-_BULLET = re.compile(r"[•●○■◆◇▪▫◦‣➢►▶\ue000-\uf8ff]|[–·∗](?= )")
+_BULLET = re.compile(r"[•●○■◆◇▪▫◦‣➢►▶\uf000-\uf0ff]|[–·∗](?= )")
 _WIDE_GAP = 1.15
 _SMALLER = 0.9
 _NEIGHBOURS = 8
