@@ -55,6 +55,8 @@ def take_tables(
                 Box(_lines(inside.get(cell, []), page, marks), *frame.sides(cell), cell[0], cell[2])
                 for cell in frame.cells
             ]
+            # The inside of a double border is no cell.
+            boxes = [box for box in boxes if box.lines or box.right - box.left > SNAP]
             grid = Grid(list(_with_unruled_rows(boxes)), page, frame.ys[0], frame.ys[-1])
             tables.append((next(iter(inside.values()))[0], grid))
             glyphs = outside

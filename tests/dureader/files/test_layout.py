@@ -165,6 +165,15 @@ def test_a_clipped_cell_and_the_number_beside_it_stay_whole():
     assert placed(cells[:2]).text.split() == ["华东地区第二销售部", "4500"]
 
 
+def test_a_double_border_makes_no_column_whatever_else_is_drawn():
+    def rules(canvas):
+        canvas.grid([72, 130, 132, 200], [720, 700, 680])
+        canvas.line(126, 100, 126, 200)
+
+    cells = [(74, 705, "华东"), (136, 705, "4500"), (74, 685, "华南"), (136, 685, "3200")]
+    assert grids(placed(cells, finish=rules)) == [[["华东", "4500"], ["华南", "3200"]]]
+
+
 def test_two_columns_of_prose_are_no_table():
     text = "".join(MANUAL[1:3]) * 2
     lines = [text[at : at + 16] for at in range(0, len(text), 16)]
