@@ -1,6 +1,6 @@
 """Puts a saved model's parts together as one extractor."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,12 +12,14 @@ from dureader.extractors.evidence.extractor import EvidenceExtractor
 from dureader.extractors.extents import unbroken
 from dureader.extractors.heads import Heads
 from dureader.extractors.lookups import look_up
+from dureader.extractors.pages.extractor import PageExtractor
+from dureader.extractors.pages.ranker import PageRanker
 from dureader.extractors.readings import Reading
 from dureader.extractors.saved import ModelInfo, model_folder
 from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.extractors.spans.passages import read_passages
 from dureader.query.parse import Query
-from dureader.retrieval.codes import lacks_code
+from dureader.retrieval.codes import lacks_code, with_codes
 from dureader.retrieval.found import Found
 from dureader.retrieval.passages import Passage
 
@@ -31,6 +33,18 @@ class Structured:
 
     evidence: EvidenceExtractor
     prose: Extractor | None = None
+    pages: Extractor | None = None
+    """For several ranked web pages, unless the answer must be short."""
+
+    def _read(self, found: Found) -> Findings:
+        length = found.query.length
+        pages = self.pages or (self.prose if length == "long" else None)
+        if pages and length != "short" and found.are_web_pages:
+            [findings] = pages.extract([found])
+            if not found.query.codes or not with_codes(found.query, found.matches):
+                return findings
+            return replace(findings, candidates=_own_parts(found.query, findings.candidates))
+        return (self.prose if self.prose and found.is_prose else self.evidence).extract([found])[0]
 
     def extract(self, questions: Sequence[Found]) -> list[Findings]:
         return [self._checked(found, self._findings(found)) for found in questions]
@@ -40,8 +54,7 @@ class Structured:
             return Findings(no_answer=1.0)
         if (looked_up := look_up(found)) is not None:
             return looked_up
-        extractor = self.prose if self.prose and found.is_prose else self.evidence
-        return extractor.extract([found])[0]
+        return self._read(found)
 
     def _checked(self, found: Found, findings: Findings) -> Findings:
         findings = replace(findings, candidates=map(_unbroken, findings.candidates))
@@ -50,6 +63,15 @@ class Structured:
         doubted = (replace(one, score=one.score * _WITHOUT_CODE) for one in findings.candidates)
         no_answer = 1 - (1 - (findings.no_answer or 0)) * _WITHOUT_CODE
         return replace(findings, candidates=doubted, no_answer=no_answer)
+
+
+def _own_parts(query: Query, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    """Sentences are cut to their longest part that is about no rival of the question's codes."""
+    for one in candidates:
+        whole = Passage(one.document, one.start, one.end, one.section(), one.context)
+        if parts := with_codes(query, [whole]) if one.method == "sentences" else [whole]:
+            part = max(parts, key=lambda part: part.end - part.start)
+            yield replace(one, start=part.start, end=part.end)
 
 
 def _unbroken(one: Candidate) -> Candidate:
@@ -69,16 +91,19 @@ def load_extractor(
     if info.kind == "encoder":
         exported = (folder / "model.int8.onnx").exists()
         encoder = Encoder.load(folder, precision or ("int8" if exported else "fp32"), threads)
-        return info.name, encoder_extractor(encoder, heads)
+        return info.name, encoder_extractor(encoder, heads, PageRanker.load(folder))
     spans = SpanExtractor.load(folder, precision or "fp32", threads)
     return info.name, span_extractor(spans, heads)
 
 
-def encoder_extractor(encoder: Encoder, heads: Heads | None = None) -> Structured:
+def encoder_extractor(
+    encoder: Encoder, heads: Heads | None = None, ranker: PageRanker | None = None
+) -> Structured:
     def read(query: Query, passages: Sequence[Passage]) -> list[Reading]:
         return encoder.read(query.bare, [(one.path, one.pieces) for one in passages])
 
-    return Structured(EvidenceExtractor(read, heads or Heads(), _ENCODER_ROUNDS, True))
+    evidence = EvidenceExtractor(read, heads or Heads(), _ENCODER_ROUNDS, True)
+    return Structured(evidence, pages=PageExtractor(encoder, evidence, ranker) if ranker else None)
 
 
 def span_extractor(spans: SpanExtractor, heads: Heads | None = None) -> Extractor:

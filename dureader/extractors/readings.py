@@ -28,6 +28,8 @@ class Reading:
     """[4], in the order of `VERDICTS` and then for taking no side."""
     question_words: list[str]
     attend: Callable[[], np.ndarray] = field(repr=False)
+    states: np.ndarray | None = field(default=None, repr=False)
+    """[T, H]: an encoder's last states."""
 
     @property
     def attention(self) -> np.ndarray:

@@ -1,5 +1,6 @@
 """What a question is answered from, be it an index or documents that come with the question."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,9 @@ from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage, split
 
 _STRUCTURE = (Kind.HEADING, Kind.ARTICLE, Kind.TABLE)
+_MARKUP = re.compile(
+    r"^#{1,6}[ \t\u3000]|\| ?:?--|<h[1-6]\b|<table\b", re.IGNORECASE | re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -68,13 +72,27 @@ class Found:
     @property
     def is_prose(self) -> bool:
         """Whether most of the best matches lie under no heading and in no article or table."""
-        if self.given is not None and not self.query.codes:
-            blocks = (block for document in self._structured for block in document.blocks)
-            if not any(block.kind in _STRUCTURE for block in blocks):
-                return True
-        best = self.matches[:5]
-        placed = [bool(one.section) or one.kind != Kind.PARAGRAPH for one in best]
-        return self.passages == self.matches and 2 * sum(placed + placed[:1]) <= len(placed)
+        if self.given is not None and not self.query.codes and not self._outlined:
+            return True
+        return self.passages == self.matches and not self._is_placed
+
+    @cached_property
+    def are_web_pages(self) -> bool:
+        """Several ranked texts. A heading that was only inferred, in few of them, is a stray."""
+        if not self.is_ranked or len(self._structured) < 2:
+            return False
+        marked = any(_MARKUP.search(one.text) for one in self._outlined)
+        is_real = marked or 2 * len(self._outlined) >= len(self._structured)
+        return not (is_real and self._is_placed)
+
+    @cached_property
+    def _outlined(self) -> list[Document]:
+        return [one for one in self._structured if any(b.kind in _STRUCTURE for b in one.blocks)]
+
+    @property
+    def _is_placed(self) -> bool:
+        placed = [bool(one.section) or one.kind != Kind.PARAGRAPH for one in self.matches[:5]]
+        return 2 * sum(placed + placed[:1]) > len(placed)
 
     @property
     def is_ranked(self) -> bool:

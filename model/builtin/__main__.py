@@ -11,7 +11,7 @@ from dureader.console import Command, notice
 from dureader.errors import needs_extra
 from dureader.extractors.encoder.graphs import load_graph
 from dureader.extractors.encoder.model import Encoder
-from dureader.extractors.saved import CONFIDENCE, MANIFEST, SAVED_EPOCH, model_folder
+from dureader.extractors.saved import CONFIDENCE, MANIFEST, RANKER, SAVED_EPOCH, model_folder
 from model.builtin.course import Course
 from model.builtin.rounds import deal
 from model.builtin.sources import fetch_sources
@@ -25,6 +25,7 @@ from model.networks import network_settings
 from model.networks.bert_weights import fill
 from model.networks.encoder import EncoderSettings
 from model.networks.layers import seed_everything
+from model.pages.__main__ import fit_and_assess
 from model.saving import weights_of
 from model.training.run import train
 from preprocess.config import Config, load_config
@@ -45,7 +46,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--lessons", "count", type=click.IntRange(1), default=_LESSONS, show_default=True)
 @click.option("--torch", "twin", is_flag=True, help="Train with the PyTorch twin, in bfloat16.")
 def command(data: Path, out: Path, overrides: tuple[str, ...], count: int, twin: bool) -> None:
-    """Fetch the data, train, export to OUT/meaning, calibrate, and print the held figures.
+    """Fetch the data, train, export to OUT/meaning, calibrate, fit the ranker, and print figures.
 
     The same command goes on from where it was stopped.
     """
@@ -66,6 +67,8 @@ def command(data: Path, out: Path, overrides: tuple[str, ...], count: int, twin:
         export(model_folder(run), model)
     if not (model / CONFIDENCE).exists():
         click.echo("\n".join(calibrate(model, data)))
+    if not (model / RANKER).exists():
+        click.echo("\n".join(fit_and_assess(model, data)))
     for source, marks in held_marks(model, held, "int8").items():
         click.echo(f"{source}: " + ", ".join(f"{name} {x:.4g}" for name, x in marks.items()))
 

@@ -12,6 +12,7 @@ from dureader.extractors.encoder.model import Encoder
 from dureader.extractors.encoder.tokens import Tokens
 from dureader.extractors.heads import Heads
 from dureader.extractors.models import encoder_extractor
+from dureader.extractors.pages.ranker import PageRanker
 from dureader.reader import Reader
 from dureader.storage import atomic_folder, read_json, write_json
 from model.encoder.batches import collate, encode
@@ -61,7 +62,9 @@ class EncoderTask:
     def reader(self) -> Reader:
         """The live network behind the code that serves."""
         heads = Heads.load(self._start) if self._start else None
-        return Reader(self._name, encoder_extractor(Encoder(self._tokens, self.network.run), heads))
+        ranker = PageRanker.load(self._start) if self._start else None
+        encoder = Encoder(self._tokens, self.network.run)
+        return Reader(self._name, encoder_extractor(encoder, heads, ranker))
 
     def save(self, folder: Path) -> None:
         save_encoder(self.network, self._tokens, self._name, folder, self._start)

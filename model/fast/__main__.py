@@ -13,6 +13,8 @@ from dureader.extractors.saved import ModelInfo, model_folder
 from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.storage import atomic_folder
+from model.builtin.sources import fetch_sources
+from model.confidence.__main__ import calibrate
 from model.export.convert import export
 from model.fast.assess import assess
 from model.fast.lessons import all_lessons
@@ -30,20 +32,20 @@ from model.training.run import train
 from preprocess.config import load_config
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_PLACE = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command(cls=Command)
-@click.option(
-    "--data", type=_FOLDER, required=True, help="Holds cmrc2018/, drcd/ and dureader-demo/."
-)
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="runs/fast")
+@click.option("--data", type=_PLACE, default="data", help="Where the data sets are, or go.")
+@click.option("--out", type=_PLACE, default="runs/fast")
 @click.option("--set", "overrides", multiple=True, help="Change a setting of the network.")
 @click.option("--network", type=_FOLDER, help="A trained network, so that only the ranker trains.")
 def command(data: Path, out: Path, overrides: tuple[str, ...], network: Path | None) -> None:
-    """Train the network, then the ranker; write OUT/export and print its figures.
+    """Train the network, the ranker and the confidence; write OUT/export and print its figures.
 
     The same command resumes a network's training that was stopped.
     """
+    fetch_sources(data)
     lessons = all_lessons(data)
     source = model_folder(network or _train_network(data, out, overrides))
     info = ModelInfo.load(source)
@@ -64,6 +66,9 @@ def command(data: Path, out: Path, overrides: tuple[str, ...], network: Path | N
     fit_ranker(cases, settings).save(out / "export")
     replace(info, ranker=True).save(out / "export")
     shutil.rmtree(out / "model")
+    notice("Fitting its confidence.")
+    for line in calibrate(out / "export", data):
+        click.echo(line)
     notice(f"The model is in {out / 'export'}. Measuring it.")
     for line in assess(out / "export", data, cases, settings):
         click.echo(line)

@@ -8,7 +8,9 @@ import numpy as np
 
 from dureader.data.predictions import submitted_text
 from dureader.extractors.runs.ranker import Candidates, find_candidates
-from dureader.extractors.spans.extractor import Pass, SpanExtractor
+from dureader.extractors.runs.runs import Runs
+from dureader.extractors.spans.extractor import SpanExtractor
+from dureader.extractors.spans.material import Material
 from dureader.records import Question
 from dureader.scoring.rouge import plain_rouge_l, squeeze
 from dureader.text.clean import display
@@ -24,15 +26,20 @@ class Lesson(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Case:
+class Graded:
     lesson: Lesson
-    candidates: Candidates
-    span_quality: float
+    runs: Runs
     run_qualities: np.ndarray
 
     @property
     def answered(self) -> bool:
         return bool(self.lesson.question.answers)
+
+
+@dataclass(frozen=True)
+class Case(Graded):
+    candidates: Candidates
+    span_quality: float
 
 
 def make_cases(spans: SpanExtractor, lessons: Iterable[Lesson]) -> Iterator[Case]:
@@ -45,16 +52,25 @@ def make_cases(spans: SpanExtractor, lessons: Iterable[Lesson]) -> Iterator[Case
         found = find_candidates(
             question.text, reading.material, reading.distribution, spans.settings.max_answer_words
         )
-        runs = found.runs
-        texts = [_text(question, reading, *found.span[:3])]
-        if question.answers:
-            units = [_text(question, reading, *span) for span in runs.spans.tolist()]
-            texts += ["".join(units[a : b + 1]) for a, b in zip(runs.first, runs.last, strict=True)]
-        references = list(map(squeeze, question.answers))
-        qualities = np.array([plain_rouge_l(text, references) for text in texts], np.float32)
-        yield Case(lesson, found, float(qualities[0]), qualities[1:])
+        [span] = _grades(question, [_text(question, reading.material, *found.span[:3])])
+        qualities = grade_runs(question, reading.material, found.runs)
+        yield Case(lesson, found.runs, qualities, found, float(span))
 
 
-def _text(question: Question, reading: Pass, document: int, first: int, last: int) -> str:
-    start, end = reading.material.documents[document].char_span(first, last)
+def grade_runs(question: Question, material: Material, runs: Runs) -> np.ndarray:
+    """Each run's ROUGE-L, or nothing if the question has no answers."""
+    if not question.answers:
+        return np.zeros(0, np.float32)
+    units = [_text(question, material, *span) for span in runs.spans.tolist()]
+    bounds = zip(runs.first.tolist(), runs.last.tolist(), strict=True)
+    return _grades(question, ["".join(units[a : b + 1]) for a, b in bounds])
+
+
+def _grades(question: Question, texts: list[str]) -> np.ndarray:
+    references = list(map(squeeze, question.answers))
+    return np.array([plain_rouge_l(text, references) for text in texts], np.float32)
+
+
+def _text(question: Question, material: Material, document: int, first: int, last: int) -> str:
+    start, end = material.documents[document].char_span(first, last)
     return squeeze(submitted_text(question, display(question.documents[document].text[start:end])))

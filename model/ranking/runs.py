@@ -10,7 +10,7 @@ from paddle.nn import functional
 
 from dureader.extractors.runs.networks import RunInputs, Weights, run_logits
 from model.networks.layers import MASKED
-from model.ranking.cases import Case
+from model.ranking.cases import Graded
 from model.ranking.descent import descend, random_weights, scaling
 
 _BATCH = 16
@@ -34,9 +34,11 @@ class RunSettings:
     seed: int = 0
 
 
-def fit_runs(cases: Sequence[Case], settings: RunSettings, start: Weights | None = None) -> Weights:
+def fit_runs(
+    cases: Sequence[Graded], settings: RunSettings, start: Weights | None = None
+) -> Weights:
     cases = [case for case in cases if case.answered and case.lesson.run_weight]
-    inputs = [case.candidates.runs.inputs() for case in cases]
+    inputs = [case.runs.inputs() for case in cases]
     generator = np.random.default_rng(settings.seed)
     order = np.concatenate([generator.permutation(len(cases)) for _ in range(settings.epochs)])
 
@@ -77,7 +79,7 @@ def _initial(inputs: Sequence[RunInputs], settings: RunSettings) -> Weights:
 
 
 def _sample(
-    batch: Sequence[tuple[Case, RunInputs]], generator: np.random.Generator
+    batch: Sequence[tuple[Graded, RunInputs]], generator: np.random.Generator
 ) -> tuple[RunInputs, np.ndarray, np.ndarray]:
     """The batch as one question; the log of how many runs each one stands for; their ROUGE-L."""
     shares = np.full((len(batch), _BEST + _SAMPLED), MASKED, np.float32)

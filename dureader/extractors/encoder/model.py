@@ -75,6 +75,7 @@ def _reading(question: Cut, layout: Layout, outputs: list[list[np.ndarray]]) -> 
         verdict=row[2:],
         question_words=question.words,
         attend=partial(_likeness, read, best_states[1 : 1 + len(question.ids)].copy()),
+        states=read,
     )
 
 

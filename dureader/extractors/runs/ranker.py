@@ -55,9 +55,11 @@ def find_candidates(
     return Candidates(question, span, signals, find_runs(question, material, found))
 
 
-def rank_runs(weights: Weights, candidates: Candidates) -> Ranking:
-    """By expected ROUGE-L, if the answer is one of the runs and they share only their overlap."""
-    runs = candidates.runs
+def weigh_runs(weights: Weights, runs: Runs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Every run's chance of being the answer; the likeliest, best first; and their values.
+
+    A value is the expected ROUGE-L, if the answer is a run and runs share only their overlap.
+    """
     logits = run_logits(weights, runs.inputs()).astype(np.float64)
     chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)).mean(axis=0)
     likely = np.argsort(-chances, kind="stable")[:_RIVALS]
@@ -67,8 +69,13 @@ def rank_runs(weights: Weights, candidates: Candidates) -> Ranking:
     sizes = np.add.outer(end - start, RECALL_WEIGHT * (end - start))
     values = ((1 + RECALL_WEIGHT) * common / sizes) @ chances[likely]
     order = np.argsort(-values, kind="stable")
-    own = run_signals(runs, chances, likely[order[0]], values[order[0]], candidates.span)
-    return Ranking(likely[order], values[order], np.append(candidates.signals, own))
+    return chances, likely[order], values[order]
+
+
+def rank_runs(weights: Weights, candidates: Candidates) -> Ranking:
+    chances, order, values = weigh_runs(weights, candidates.runs)
+    own = run_signals(candidates.runs, chances, order[0], values[0], candidates.span)
+    return Ranking(order, values, np.append(candidates.signals, own))
 
 
 @dataclass(frozen=True)

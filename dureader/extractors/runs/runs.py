@@ -41,14 +41,27 @@ class Runs:
         units = np.hstack([own, before, after])
         return RunInputs(units, sizes, self.first, self.last, self.features)
 
+    def total(self, values: np.ndarray) -> np.ndarray:
+        """A value for each unit, summed over each run."""
+        return _total(values, self.first, self.last)
+
     def span(self, run: int, score: float = 0.0) -> Span:
         document, start, _ = self.spans[self.first[run]].tolist()
         return Span(document, start, int(self.spans[self.last[run], 2]), float(score))
 
 
 def find_runs(question: str, material: Material, found: Distribution) -> Runs:
-    units = find_units(material, best_windows(material, _REGIONS, _REGION_WORDS))
+    units = promising_units(material)
     units.columns.update(_network(found, units))
+    return join_units(question, material, units)
+
+
+def promising_units(material: Material) -> Units:
+    return find_units(material, best_windows(material, _REGIONS, _REGION_WORDS))
+
+
+def join_units(question: str, material: Material, units: Units) -> Runs:
+    """The units must have a model's columns `network` and `network_sure`."""
     count = len(units.texts)
     first = np.repeat(np.arange(count), _MAX_UNITS)
     last = first + np.tile(np.arange(_MAX_UNITS), count)

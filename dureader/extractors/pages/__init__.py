@@ -1,0 +1,1 @@
+"""Long answers from ranked web pages: runs of sentences, chosen with the encoder's help."""

@@ -1,0 +1,1 @@
+"""Fits the ranker with which an encoder answers from web pages."""
