@@ -14,15 +14,16 @@ from dureader.files.layout.typeset import line_of, mended, rows_of
 
 SNAP = 3.0
 """Rules this close together touch."""
+_DOUBLE_BORDER = 4.5
 _MAX_RULES, _MAX_TABLES = 600, 40
 _PLACES_A_GLYPH = 10
 NUMBER = re.compile(r"[-+−(（¥$]?[\d,.]*\d[%)）]?")
 
 
-def joined(rules: Iterable[Rule]) -> list[Rule]:
+def joined(rules: Iterable[Rule], within: float = 1) -> list[Rule]:
     """Tables are drawn cell by cell. This gives each straight stretch once, in order."""
     rules = sorted(rules)
-    places = snapped(rule.place for rule in rules)
+    places = snapped((rule.place for rule in rules), within)
     whole: list[Rule] = []
     for rule in sorted(one._replace(place=places[one.place]) for one in rules):
         if whole and whole[-1].place == rule.place and rule.start <= whole[-1].end + SNAP:
@@ -32,12 +33,12 @@ def joined(rules: Iterable[Rule]) -> list[Rule]:
     return [rule for rule in whole if rule.end - rule.start > 2 * SNAP]
 
 
-def snapped(values: Iterable[float]) -> dict[float, float]:
-    """Maps each value to the least of those near it, so that a double border is one rule."""
+def snapped(values: Iterable[float], within: float = _DOUBLE_BORDER) -> dict[float, float]:
+    """Maps each value to the least of those near it."""
     least: dict[float, float] = {}
     anchor = -np.inf
     for value in sorted(set(values)):
-        anchor = least[value] = anchor if value - anchor <= 1.5 * SNAP else value
+        anchor = least[value] = anchor if value - anchor <= within else value
     return least
 
 
@@ -55,8 +56,6 @@ def take_tables(
                 Box(_lines(inside.get(cell, []), page, marks), *frame.sides(cell), cell[0], cell[2])
                 for cell in frame.cells
             ]
-            # The inside of a double border is no cell.
-            boxes = [box for box in boxes if box.lines or box.right - box.left > SNAP]
             grid = Grid(list(_with_unruled_rows(boxes)), page, frame.ys[0], frame.ys[-1])
             tables.append((next(iter(inside.values()))[0], grid))
             glyphs = outside
@@ -101,6 +100,7 @@ _Cell = tuple[int, int, int, int]
 
 class _Frame:
     def __init__(self, across: list[Rule], down: list[Rule]) -> None:
+        across, down = joined(across, _DOUBLE_BORDER), joined(down, _DOUBLE_BORDER)
         self._across, self._down = across, down
         self.xs, self.ys = _edges(down, across), _edges(across, down)
         self.places = (len(self.xs) - 1) * (len(self.ys) - 1)
