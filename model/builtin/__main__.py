@@ -1,7 +1,6 @@
 """`python -m model.builtin`: rebuilds the built-in model from public data and this repository."""
 
 from collections import defaultdict
-from itertools import chain, islice
 from pathlib import Path
 
 import click
@@ -30,7 +29,6 @@ from model.saving import weights_of
 from model.training.run import train
 from preprocess.config import Config, load_config
 
-_ROUNDS, _LESSONS = 3, 22_800
 _RECIPE = (
     *("train.epochs=1", "train.batch_size=12", "train.learning_rate=0.00015"),
     *("model.distil=0.05", "model.dropout=0"),
@@ -43,9 +41,13 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--data", type=_FOLDER, default="data", help="Where the data sets are, or go.")
 @click.option("--out", type=_FOLDER, default="runs/meaning")
 @click.option("--set", "overrides", multiple=True, help="Change a setting of the preset `encoder`.")
-@click.option("--lessons", "count", type=click.IntRange(1), default=_LESSONS, show_default=True)
+@click.option(
+    "--lessons", "count", type=click.IntRange(1), help="Only the first so many, for a trial."
+)
 @click.option("--torch", "twin", is_flag=True, help="Train with the PyTorch twin, in bfloat16.")
-def command(data: Path, out: Path, overrides: tuple[str, ...], count: int, twin: bool) -> None:
+def command(
+    data: Path, out: Path, overrides: tuple[str, ...], count: int | None, twin: bool
+) -> None:
     """Fetch the data, train, export to OUT/meaning, calibrate, fit the ranker, and print figures.
 
     The same command goes on from where it was stopped.
@@ -56,7 +58,7 @@ def command(data: Path, out: Path, overrides: tuple[str, ...], count: int, twin:
     if not lessons.exists():
         course = Course(data)
         write_lessons(held, course.held())
-        write_lessons(lessons, islice(chain(*deal(course.training(), _ROUNDS)), count))
+        write_lessons(lessons, deal(list(course.training()))[:count])
         notice("Dropped: " + "; ".join(f"{n} for {why}" for why, n in course.drops.items()))
     if not (model / MANIFEST).exists():
         run = out / "run" / "meaning"

@@ -140,6 +140,24 @@ def with_cut(lesson: Lesson, generator: random.Random) -> Lesson:
     return lesson._replace(rows=[row, cut, *lesson.rows[1:]])
 
 
+def excerpt(row: Shown, size: int, generator: random.Random) -> Shown:
+    """The row's evidence, with neighbouring sentences up to about `size` characters."""
+    if not row.evidence or any(start is None and text != "\n" for text, start in row.pieces):
+        return row
+    start, end = row.evidence[0][0], row.evidence[-1][1]
+    sentences = list(_sentences(row.pieces))
+    before, after = [s for s in sentences if s[1] <= start], [s for s in sentences if s[0] >= end]
+    if before and not row.path:  # The first sentence names the subject.
+        before.pop(0)
+    while (before or after) and end - start < size:
+        if before and (not after or generator.random() < 0.5):
+            start = before.pop()[0]
+        else:
+            end = after.pop(0)[1]
+    cuts = [(side[0][0], side[-1][1]) for side in (before, after) if side]
+    return row._replace(pieces=_without(row.pieces, cuts))
+
+
 def sentences_around(text: str, span: TextSpan) -> TextSpan:
     number, start, end = span
     found = [m for m in SENTENCE.finditer(text) if m.start() < end and m.end() > start]
