@@ -12,8 +12,10 @@ from dureader.retrieval.passages import split
 from model.builtin.claims import fact_pairs, modal_pairs
 from model.builtin.locate import Locator
 from model.builtin.public import dialogues
+from model.builtin.rounds import deal
 from model.builtin.sources import Repository, fetch_repository, join_dialogues
 from model.builtin.written import written_collections
+from model.encoder.lessons import Lesson, Shown
 from model.encoder.teaching import Asked, Collection, Teacher, with_cut
 
 # Model-written.
@@ -79,6 +81,22 @@ def test_pairs_made_by_rule_take_opposite_sides(seed):
     assert (yes.verdict, "98天" in yes.question, no.verdict, "98" in no.question) == (
         ("Yes", True, "No", False)
     )
+
+
+def test_drills_keep_the_evidence_and_a_pair_together():
+    text = "甲馆周一闭馆。" + "这里有很多书。" * 20 + "门票五十元。" + "这里很安静。" * 20
+    row = Shown("", ((text, 0),), True, 1, None, (place(text, "门票五十元。"),))
+    lessons = [
+        Lesson(f"{number}{side}", [row._replace(verdict=side)], f"writer{number}")
+        for number in range(20)
+        for side in ("Yes", "No")
+    ]
+    dealt = deal(lessons)
+    assert Counter(one.question for one in dealt) == {one.question: 3 for one in lessons}
+    for yes, no in zip(dealt[40::2], dealt[41::2], strict=True):
+        read = "".join(piece for piece, _ in yes.rows[0].pieces)
+        assert read.startswith("甲馆") and "门票五十元。" in read and len(read) < 70
+        assert (yes.source, yes.rows[0].pieces) == (no.source, no.rows[0].pieces)
 
 
 def test_nothing_held_or_measured_reaches_training(shared):
