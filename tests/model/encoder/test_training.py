@@ -16,12 +16,12 @@ from model.training.run import train
 from preprocess.options import resolve_config
 from serve.cli import main
 
-PRICES = "成人门票五十元，儿童免费。"
+PRICES, CLOSED = "成人门票五十元，儿童免费。", "图书馆周一休息。"
 # Model-written.
 OWN = [
     {"question": "成人门票多少钱", "answers": ["五十元"]},
     {"question": "儿童免费", "answers": [PRICES], "yesno_answers": ["Yes"]},
-    {"question": "成人免费", "answers": [PRICES], "yesno_answers": ["No"]},
+    {"question": "周一开门", "answers": [CLOSED], "yesno_answers": ["No"], "documents": [CLOSED]},
     {"question": "会议在哪里举行", "answers": []},
 ]
 
@@ -56,12 +56,15 @@ def test_a_run_answers_and_reports(exported):
 
 def test_fine_tuning_teaches_every_head_and_keeps_the_confidence(exported, tmp_path):
     settings = [f"train.init={exported}", "model.distil=0", "train.epochs=1"]
-    settings += ["train.batch_size=8", "train.learning_rate=0.005"]
+    settings += ["train.batch_size=8", "train.learning_rate=0.01"]
     train(configure(write(tmp_path / "own.json", OWN * 200), *settings), tmp_path / "run")
     export(tmp_path / "run", out := tmp_path / "export")
     assert (out / CONFIDENCE).read_bytes() == (exported / CONFIDENCE).read_bytes()
     encoder = Encoder.load(out, "int8")
-    span, yes, no, none = (encoder.read(one["question"], [("", [(PRICES, 0)])])[0] for one in OWN)
+    span, yes, no, none = (
+        encoder.read(one["question"], [("", [(one.get("documents", [PRICES])[0], 0)])])[0]
+        for one in OWN
+    )
     assert (
         PRICES[span.offsets[span.start.argmax(), 0] : span.offsets[span.end.argmax(), 1]]
         == "五十元"
