@@ -34,6 +34,8 @@ class Question:
     """From a SQuAD-format file, whose references are exact slices."""
     length: Length = "auto"
     """How long the answers of its file's format are."""
+    turn: tuple[str | int, int] | None = None
+    """In CoQA's format, its story's id and its number there. `text` holds earlier turns too."""
 
 
 @dataclass(frozen=True)

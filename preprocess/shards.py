@@ -15,7 +15,7 @@ from safetensors.numpy import load_file
 
 from dureader.data.entries import Entry
 from dureader.data.predictions import prediction_line, submitted_text
-from dureader.data.questions import parse_question
+from dureader.data.questions import for_training, parse_question
 from dureader.extractors.spans.features import feature_width
 from dureader.extractors.spans.inputs import describe
 from dureader.extractors.spans.material import Material, analyse
@@ -58,7 +58,7 @@ def write_shard(
     tokens: list[int] = []
     features = [np.zeros((0, feature_width(config.reading.features)), np.uint8)]
     lengths, counts, labels = [], [], []
-    for question in map(parse_question, entries):
+    for question in map(for_training, map(parse_question, entries)):
         material = analyse(question.text, question.documents, config.reading, pieces)
         for text in (material.question, *(document.words for document in material.documents)):
             corpus += map(types.__getitem__, [*text, END_OF_TEXT])

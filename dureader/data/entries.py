@@ -1,7 +1,7 @@
 """Streams the records of a data file, each with its place for error messages.
 
 A file is JSON lines (plain, gzipped, or several in a zip), a JSON array of the same records,
-or SQuAD-format JSON, whose questions come out as flat records.
+or JSON in SQuAD's or CoQA's format, whose questions come out as flat records.
 """
 
 import codecs
@@ -13,9 +13,11 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
+from dureader.data.coqa import turn_records
 from dureader.errors import InputError
 
 # How a file starts if it is one JSON value: an array, an indented object, or SQuAD's keys.
@@ -32,6 +34,7 @@ class Entry:
     """Position in the file or the archive, from 1. It is the id of a record that has none."""
     payload: Any
     squad: bool = False
+    coqa: bool = False
 
     def fields(self) -> dict[str, Any]:
         value = self.payload
@@ -112,7 +115,11 @@ def _whole_file(text: str, file: str) -> Iterator[Entry]:
     except (RecursionError, ValueError) as error:
         raise InputError(f"{file}: not readable JSON ({error})") from error
     if isinstance(value, dict) and "data" in value:
-        yield from _squad(value["data"], file)
+        match value["data"]:
+            case [{"story": _} | {"questions": _}, *_]:
+                yield from _coqa(value["data"], file)
+            case articles:
+                yield from _squad(articles, file)
     else:
         for number, record in enumerate(value if isinstance(value, list) else [value], 1):
             yield Entry(file, f"record {number}", number, record)
@@ -136,7 +143,22 @@ def _squad(articles: Any, file: str) -> Iterator[Entry]:
                         "answer_starts": [answer.get("answer_start") for answer in answers],
                     }
                     yield Entry(file, f"{place}.qas[{q}]", number, record, squad=True)
-    except KeyError as error:
-        raise InputError(f"{file}, {place}: the field {error} is missing") from error
-    except (TypeError, AttributeError) as error:
-        raise InputError(f"{file}, {place}: not in SQuAD's layout ({error})") from error
+    except (KeyError, TypeError, AttributeError) as error:
+        raise _misshapen(f"{file}, {place}", "SQuAD", error) from error
+
+
+def _coqa(stories: list[Any], file: str) -> Iterator[Entry]:
+    numbers = count(1)
+    for s, story in enumerate(stories):
+        try:
+            for record in turn_records(story, s + 1):
+                place = f"data[{s}], turn {record['turn'][1]}"
+                yield Entry(file, place, next(numbers), record, coqa=True)
+        except (KeyError, TypeError, AttributeError) as error:
+            raise _misshapen(f"{file}, data[{s}]", "CoQA", error) from error
+
+
+def _misshapen(place: str, layout: str, error: Exception) -> InputError:
+    if isinstance(error, KeyError):
+        return InputError(f"{place}: the field {error} is missing")
+    return InputError(f"{place}: not in {layout}'s layout ({error})")

@@ -1,4 +1,4 @@
-"""Prediction lines in DuReader's submission format."""
+"""Predictions in DuReader's submission format, or in CoQA's."""
 
 import json
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from dureader.data import coqa
 from dureader.query.kinds import question_type
 from dureader.records import Length, Question, Result
 from dureader.storage import OutputFile
@@ -15,7 +16,10 @@ if TYPE_CHECKING:
 
 SUBMISSION_FIELDS = ["question_id", "question_type", "answers", "yesno_answers", "entity_answers"]
 PREDICTIONS = OutputFile(
-    "a file of predictions", lambda line: list(json.loads(line)) == SUBMISSION_FIELDS
+    "a file of predictions",
+    lambda line: (
+        list(json.loads(line.strip("[],\n"))) in (SUBMISSION_FIELDS, coqa.PREDICTION_FIELDS)
+    ),
 )
 _BATCH = 32
 # Search pages reach DuReader with ASCII punctuation, while its references use the Chinese forms.
@@ -45,11 +49,30 @@ def punctuated(display_text: str) -> str:
 
 
 def submitted_text(question: Question, display_text: str) -> str:
-    return display_text if question.squad else punctuated(display_text)
+    return display_text if question.squad or question.turn else punctuated(display_text)
 
 
 def best_text(question: Question, result: Result) -> str:
+    if question.turn and result.abstains:
+        return coqa.UNKNOWN
+    if question.turn and result.likeliest_verdict in ("Yes", "No"):
+        return coqa.YES if result.likeliest_verdict == "Yes" else coqa.NO
     return submitted_text(question, result.answers[0].display_text) if result.answers else ""
+
+
+def prediction_file(answered: Iterable[tuple[Question, Result]]) -> Iterator[str]:
+    """The file's text, piece by piece. CoQA's predictions are one JSON array."""
+    opened = False
+    for question, result in answered:
+        text = best_text(question, result)
+        if question.turn:
+            record = dict(zip(coqa.PREDICTION_FIELDS, (*question.turn, text), strict=True))
+            yield (",\n" if opened else "[") + json.dumps(record, ensure_ascii=False)
+            opened = True
+        else:
+            yield prediction_line(question, text, result.likeliest_verdict, result.entity_answers)
+    if opened:
+        yield "]\n"
 
 
 def prediction_line(

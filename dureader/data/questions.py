@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from dureader.data.coqa import UNKNOWN, closed_answer
 from dureader.data.entries import Entry, read_entries
 from dureader.documents import Document, as_documents, whole_number, without_point
 from dureader.errors import InputError
@@ -15,6 +17,13 @@ _TYPES = {name.replace("_", ""): name for name in QUESTION_TYPES}
 
 def read_questions(path: Path) -> Iterator[Question]:
     return map(parse_question, read_entries(path))
+
+
+def for_training(question: Question) -> Question:
+    """CoQA's answers are free text: a reader learns where they stand, and `unknown` is none."""
+    unknown = [closed_answer(answer) for answer in question.answers[:1]] == [UNKNOWN]
+    placed = question.turn and (question.answer_offsets or unknown)
+    return replace(question, answers=()) if placed else question
 
 
 def parse_question(entry: Entry) -> Question:
@@ -39,7 +48,8 @@ def parse_question(entry: Entry) -> Question:
             answers=answers,
             answer_offsets=offsets,
             squad=entry.squad,
-            length="short" if entry.squad else _length(fields["documents"]),
+            length="short" if entry.squad or entry.coqa else _length(fields["documents"]),
+            turn=tuple(fields["turn"]) if entry.coqa else None,
         )
     except InputError as error:
         raise entry.error(str(error)) from error

@@ -1,4 +1,4 @@
-"""ROUGE-L and BLEU as DuReader's official scorers compute them, and CMRC 2018's EM and F1."""
+"""ROUGE-L and BLEU as DuReader's official scorers compute them; CMRC's and CoQA's EM and F1."""
 
 from dureader.scoring.answers import AnswerSet, read_predictions, read_references
 from dureader.scoring.report import evaluate, score_answers

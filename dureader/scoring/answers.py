@@ -9,6 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
+from dureader.data.coqa import PREDICTION_FIELDS, turn_key
 from dureader.data.entries import Entry, read_entries
 from dureader.data.predictions import SUBMISSION_FIELDS
 from dureader.data.questions import parse_answers, parse_id, parse_type
@@ -36,6 +37,7 @@ class AnswerSet:
     squad: bool = False
     form: Literal["data", "submission", None] = field(default=None, compare=False)
     """Whether its record came with documents, or had just the fields that `predict` writes."""
+    coqa: bool = False
 
 
 def read_references(*paths: Path) -> dict[str, AnswerSet]:
@@ -46,13 +48,14 @@ def read_references(*paths: Path) -> dict[str, AnswerSet]:
     names = ", ".join(map(str, paths))
     if not any(any(reference.answers) for reference in references.values()):
         raise InputError(f"{names}: no question has 'answers' to score against")
-    if len({reference.squad for reference in references.values()}) > 1:
-        raise InputError(f"{names}: only some are in SQuAD's format. Score those separately.")
+    for name in ("SQuAD", "CoQA"):
+        if len({getattr(reference, name.lower()) for reference in references.values()}) > 1:
+            raise InputError(f"{names}: only some are in {name}'s format. Score those separately.")
     return references
 
 
 def read_predictions(path: Path) -> dict[str, AnswerSet]:
-    """Read records in the submission format, or one JSON object from ids to answers."""
+    """Read records in the submission format or CoQA's, or one JSON object from ids to answers."""
     predictions = _by_id(_predictions(path))
     if not predictions:
         raise InputError(f"{path} holds no predictions")
@@ -62,7 +65,7 @@ def read_predictions(path: Path) -> dict[str, AnswerSet]:
 def _predictions(path: Path) -> Iterator[tuple[Entry, str, AnswerSet]]:
     entries = read_entries(path)
     head = list(islice(entries, 2))
-    if len(head) == 1 and not {"question_id", "answers"} & head[0].fields().keys():
+    if len(head) == 1 and not {"question_id", "answers", "turn_id"} & head[0].fields().keys():
         for key, answers in head[0].fields().items():
             entry = Entry(head[0].file, f"id {key!r}", 0, {"question_id": key, "answers": answers})
             yield entry, *_parse_record(entry)
@@ -85,6 +88,10 @@ def _by_id(records: Iterable[tuple[Entry, str, AnswerSet]]) -> dict[str, AnswerS
 def _parse_record(entry: Entry, reference_path: Path | None = None) -> tuple[str, AnswerSet]:
     """A prediction's type and source have no effect, so only a reference's are read."""
     fields = entry.fields()
+    submitted = fields.keys() in (set(SUBMISSION_FIELDS), set(PREDICTION_FIELDS))
+    if fields.keys() >= set(PREDICTION_FIELDS):
+        key = turn_key(fields["id"], fields["turn_id"])
+        fields = {"question_id": key, "answers": fields["answer"]} | fields
     try:
         kind = source = None
         if reference_path:
@@ -99,7 +106,6 @@ def _parse_record(entry: Entry, reference_path: Path | None = None) -> tuple[str
                 f"an answer has {longest:,} characters, over the limit of "
                 f"{MAX_ANSWER_CHARACTERS:,}. Is it a whole document?"
             )
-        submitted = fields.keys() == set(SUBMISSION_FIELDS)
         return str(parse_id(fields.get("question_id"), entry.number)), AnswerSet(
             answers=answers,
             labels=parse_labels(fields.get("yesno_answers")),
@@ -107,6 +113,7 @@ def _parse_record(entry: Entry, reference_path: Path | None = None) -> tuple[str
             type=kind or UNKNOWN,
             source=source or UNKNOWN,
             squad=entry.squad,
+            coqa=entry.coqa,
             form="data" if "documents" in fields else "submission" if submitted else None,
         )
     except InputError as error:

@@ -12,20 +12,21 @@ from dureader.scoring.tasks import with_label
 
 
 def score_answers(
-    predictions: Sequence[str], references: Sequence[Sequence[str]], squad: bool
+    predictions: Sequence[str], references: Sequence[Sequence[str]], squad: bool, coqa: bool = False
 ) -> dict[str, float]:
-    """`rouge_l`, `bleu_4` and, if `squad`, `em` and `f1`, from 0 to 100 under the plain scorer.
+    """`rouge_l`, `bleu_4` and, if `squad` or `coqa`, that format's `em` and `f1`, from 0 to 100.
 
-    `count` is the number of questions that have references. With none, every figure is 0.
+    The scorer is the plain one. `count` is the number of questions that have references.
+    With none, every figure is 0.
     """
     predicted, wanted = {}, {}
     for number, (prediction, group) in enumerate(zip(predictions, references, strict=True)):
         require_list(group)
         predicted[str(number)] = AnswerSet((prediction,))
-        wanted[str(number)] = AnswerSet(tuple(group), squad=squad)
+        wanted[str(number)] = AnswerSet(tuple(group), squad=squad, coqa=coqa)
     tally = Scorer().tally(predicted, wanted)
     figures = tally.figures()
-    names = ("rouge_l", "bleu_4", "em", "f1") if squad else ("rouge_l", "bleu_4")
+    names = ("rouge_l", "bleu_4", "em", "f1") if squad or coqa else ("rouge_l", "bleu_4")
     return {name: figures.get(name, 0.0) for name in names} | {"count": tally.count}
 
 

@@ -1,7 +1,7 @@
 """DuReader's three official scorers, which turn predictions into per-question counts."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from dureader.errors import InputError
 from dureader.scoring.answers import AnswerSet
 from dureader.scoring.bleu import ORDERS, clipped_matches, closest_length
+from dureader.scoring.coqa import coqa_em, coqa_f1
 from dureader.scoring.rouge import bonus_rouge_l, plain_rouge_l, squeeze
 from dureader.scoring.squad import squad_em, squad_f1
 from dureader.scoring.tally import Tally
@@ -19,6 +20,8 @@ SCORERS = ("plain", "2018", "2019")
 # The official table leaves out the closing quotation mark.
 _FOLDED_IN_2019 = tuple(zip("，。！？；（）【】“", ',.!?;()[]"', strict=True))
 _UNANSWERED = AnswerSet()
+
+_Metric = Callable[[str, Sequence[str]], float]
 
 
 class _Bonus(NamedTuple):
@@ -65,8 +68,7 @@ class Scorer:
                     items.append((prediction, reference))
 
         counts = {}
-        squad = any(reference.squad for reference in references.values())
-        for name, values in self._count(items, squad).items():
+        for name, values in self._count(items, _token_metrics(references.values())).items():
             counts[name] = np.zeros((len(pairs), *values.shape[1:]))
             np.add.at(counts[name], rows, values)
         tally = Tally(tuple(references), counts, smoothed=self.name == "plain")
@@ -76,7 +78,7 @@ class Scorer:
         return tally.select(counts["items"] > 0)
 
     def _count(
-        self, items: Sequence[tuple[AnswerSet, AnswerSet]], squad: bool
+        self, items: Sequence[tuple[AnswerSet, AnswerSet]], metrics: Mapping[str, _Metric]
     ) -> dict[str, np.ndarray]:
         answers = [prediction.answers[0] if prediction.answers else "" for prediction, _ in items]
         texts = [self._normalise(answer) for answer in answers]
@@ -103,10 +105,9 @@ class Scorer:
             extra *= np.array([bonus.weight for bonus in bonuses])[:, None]
             counts["matches"] += extra
             counts["ngrams"] += extra
-        if squad:
-            originals = [reference.answers for _, reference in items]
-            counts["em"] = np.array(list(map(squad_em, answers, originals)))
-            counts["f1"] = np.array(list(map(squad_f1, answers, originals)))
+        originals = [reference.answers for _, reference in items]
+        for name, metric in metrics.items():
+            counts[name] = np.array(list(map(metric, answers, originals)))
         return counts
 
     def _bonus(self, item: tuple[AnswerSet, AnswerSet], text: str, wanted: list[str]) -> _Bonus:
@@ -129,3 +130,10 @@ class Scorer:
             for wide, narrow in _FOLDED_IN_2019:  # Several times faster than str.translate.
                 text = text.replace(wide, narrow)
         return squeeze(text)
+
+
+def _token_metrics(references: Collection[AnswerSet]) -> dict[str, _Metric]:
+    """The EM and F1 that go with the references' format, if any do."""
+    if any(one.coqa for one in references):
+        return {"em": coqa_em, "f1": coqa_f1}
+    return {"em": squad_em, "f1": squad_f1} if any(one.squad for one in references) else {}

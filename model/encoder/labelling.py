@@ -9,7 +9,7 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from dureader.data.entries import read_entries
-from dureader.data.questions import parse_question
+from dureader.data.questions import for_training, parse_question
 from dureader.errors import InputError
 from dureader.files.structure import structured
 from dureader.records import VERDICTS, Question, TextSpan
@@ -44,7 +44,7 @@ class Labeller:
 
     def _label(self, file: Path) -> Iterator[Lesson]:
         for entry in read_entries(file):
-            question, fields = parse_question(entry), entry.fields()
+            question, fields = for_training(parse_question(entry)), entry.fields()
             try:
                 verdict = next(
                     (v for v in parse_labels(fields.get("yesno_answers")) if v in VERDICTS), None

@@ -41,6 +41,7 @@ class Outcome:
     source: str
     type: str = UNKNOWN
     squad: bool = False
+    coqa: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,7 @@ def _span(config: Config, best: Path) -> Assessment:
                     file.name if source == UNKNOWN else source,
                     question.type or question_type(question.text),
                     question.squad,
+                    bool(question.turn),
                 )
             )
             if len(timed) < _TIMED_QUESTIONS:

@@ -18,15 +18,15 @@ def score_dev(reader: Reader, files: Sequence[Path], group: Group, loss: float) 
     """Every question with a reference is scored. `loss` is this process's part of the mean."""
     share = islice(chain.from_iterable(map(read_questions, files)), group.rank, None, group.size)
     answered = [
-        (best_text(question, result), question.answers, question.squad)
+        (best_text(question, result), question.answers, question.squad, question.turn)
         for question, result in tqdm(
             predict(reader, share), "Scoring", leave=False, disable=group.rank or None
         )
     ]
     losses, shares = zip(*group.gather((loss, answered)), strict=True)
-    texts, references, squad = zip(*chain.from_iterable(shares), strict=True)
+    texts, references, squad, turns = zip(*chain.from_iterable(shares), strict=True)
     if not any(references):
         if group.rank == 0:
             notice("No dev question has 'answers', so nothing is scored.")
         return {}
-    return {"dev_loss": sum(losses), **score_answers(texts, references, all(squad))}
+    return {"dev_loss": sum(losses), **score_answers(texts, references, all(squad), all(turns))}

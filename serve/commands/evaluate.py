@@ -58,7 +58,7 @@ def command(
 ) -> None:
     """Score PREDICTIONS against one or more REFERENCES files.
 
-    A data file serves as references as it is. SQuAD-format references also give EM and F1.
+    A data file serves as references as it is. SQuAD's and CoQA's formats also give EM and F1.
     """
     scorer = Scorer(scorer_name, re.sub("[_-]", "", task.lower()), alpha, beta)
     predicted, wanted = read_predictions(predictions), read_references(*references)
@@ -89,7 +89,7 @@ def command(
             [key for key in predicted if set(predicted[key].labels) - {"", *VERDICTS}],
         )
     report = evaluate(predicted, wanted, scorer)
-    table = _table(report, f"{predictions} against {names}")
+    table = _table(report, f"{predictions} against {names}", next(iter(wanted.values())).coqa)
     click.echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(table))
 
 
@@ -98,12 +98,12 @@ def _warn(what: str, ids: Sequence[str]) -> None:
         notice(f"{what}: {len(ids)} ({', '.join(ids[:3])}{', ...' if ids[3:] else ''})")
 
 
-def _table(report: Mapping[str, Any], files: str) -> Iterator[str]:
+def _table(report: Mapping[str, Any], files: str, coqa: bool) -> Iterator[str]:
     settings = [
         f"{name} {report[name]}" for name in ("scorer", "task", "alpha", "beta") if name in report
     ]
     if "em" in report:
-        settings.append("EM and F1 as in CMRC 2018")
+        settings.append(f"EM and F1 as in {'CoQA' if coqa else 'CMRC 2018'}")
     yield f"{', '.join(settings)}; {files}; 95% bootstrap intervals in brackets"
 
     parts = {"all": report}

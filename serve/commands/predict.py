@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -9,11 +10,11 @@ import click
 from tqdm import tqdm
 
 from dureader.console import Command, notice
-from dureader.data.predictions import PREDICTIONS, best_text, predict, prediction_line
+from dureader.data.predictions import PREDICTIONS, predict, prediction_file
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
 from dureader.reader import Reader
-from dureader.records import Length
+from dureader.records import Length, Question
 from serve.commands.options import length_option, reader_options
 
 
@@ -26,7 +27,7 @@ from serve.commands.options import length_option, reader_options
     help="Default: standard output.",
 )
 @reader_options
-@length_option(None, "By default short for SQuAD's format, long for DuReader's, else auto.")
+@length_option(None, "By default short for SQuAD and CoQA, long for DuReader, else auto.")
 def command(
     file: Path,
     output: Path | None,
@@ -34,20 +35,22 @@ def command(
     precision: str | None,
     length: Length | None,
 ) -> None:
-    """Answer every question of INPUT, one line each, in DuReader's submission format."""
+    """Answer every question of INPUT, one line each, in DuReader's submission format or CoQA's."""
     # A first pass finds a broken line before any work is done. A pipe can be read only once.
     total = sum(1 for _ in read_questions(file)) if file.is_file() else None
     if total == 0:
         raise InputError(f"{file}: no questions")
     ids: Counter[str] = Counter()
-    with PREDICTIONS.writing(output, [file]) if output else nullcontext(sys.stdout) as stream:
-        answered = predict(Reader.load(model, precision=precision), read_questions(file), length)
-        for question, result in tqdm(answered, total=total, unit="question", disable=None):
+
+    def questions() -> Iterator[Question]:
+        for question in read_questions(file):
             ids[str(question.id)] += 1
-            text = best_text(question, result)
-            stream.write(
-                prediction_line(question, text, result.likeliest_verdict, result.entity_answers)
-            )
+            yield question
+
+    with PREDICTIONS.writing(output, [file]) if output else nullcontext(sys.stdout) as stream:
+        answered = predict(Reader.load(model, precision=precision), questions(), length)
+        progress = tqdm(answered, total=total, unit="question", disable=None)
+        stream.writelines(prediction_file(progress))
     if shared := [key for key, count in ids.items() if count > 1]:
         notice(
             f"Several questions have the id {shared[0]}, so these predictions cannot be scored. "
