@@ -6,9 +6,10 @@ from itertools import chain, islice
 
 from dureader.answering.entities import find_entities
 from dureader.answering.merge import as_answer, distinct
-from dureader.answering.verdict.yesno import worded_verdict
+from dureader.answering.verdict.yesno import SURE_WORDING, worded_verdict
 from dureader.answering.versions import latest_first
-from dureader.extractors.candidates import Candidate, Findings, Verdict
+from dureader.extractors.candidates import Candidate, Findings
+from dureader.extractors.extents import sentences
 from dureader.query.kinds import question_type
 from dureader.query.parse import Query
 from dureader.records import Result
@@ -31,8 +32,8 @@ def conclude(query: Query, findings: Findings, top_k: int) -> tuple[Result, list
     floor = _EVIDENCE_SHARE * chosen[0].score
     evidence = [one for one in chosen[:_EVIDENCE] if one.score >= floor]
     if query.kind == "yesno":
-        side, score = _verdict(query, evidence, findings.no_answer or 0.0)
-        if score > SURE_VERDICT and not result.abstains:
+        side, score = evidence[0].verdict or worded_verdict(query.text, *verdict_evidence(evidence))
+        if score > (SURE_VERDICT if evidence[0].verdict else SURE_WORDING) and not result.abstains:
             result = replace(result, yesno=side, yesno_score=score)
         result = replace(result, likeliest_verdict=side)
     elif question_type(query.bare + "?") == "ENTITY":
@@ -41,6 +42,15 @@ def conclude(query: Query, findings: Findings, top_k: int) -> tuple[Result, list
     return result, chosen
 
 
-def _verdict(query: Query, evidence: Sequence[Candidate], no_answer: float) -> Verdict:
-    texts = [display(one.text) for one in evidence]
-    return evidence[0].verdict or worded_verdict(query.text, texts, no_answer)
+def verdict_evidence(evidence: Sequence[Candidate]) -> tuple[list[str], str]:
+    """Whole sentences, as a span may leave out its own 不, and what stands above the first."""
+    best = evidence[0]
+    return list(map(_in_sentences, evidence)), " ".join(
+        [best.document.title or "", *best.section()]
+    )
+
+
+def _in_sentences(one: Candidate) -> str:
+    text = one.document.text
+    touched = [(a, b) for a, b in sentences(text, *one.context) if a < one.end and one.start < b]
+    return display(text[touched[0][0] : touched[-1][1]] if touched else one.text)

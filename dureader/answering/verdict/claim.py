@@ -22,6 +22,7 @@ class Claim:
     """The statement in its positive form; `negated` says that the question put it negatively."""
 
     text: str  # The clause that asks, as worded.
+    whole: str  # With the clauses that lead up to it.
     subject: str
     auxiliary: str | None  # A key of AUXILIARIES.
     predicate: tuple[str, ...]  # Content words, the head last.
@@ -60,6 +61,7 @@ def parse_claim(question: str) -> Claim:
     ]
     return Claim(
         text=clause,
+        whole=("".join(f"{one}," for one in clauses[:asking]) + clause)[-_MAX_CHARACTERS:],
         subject=("".join(clauses[:asking]) + subject.rstrip("不没"))[-_MAX_CHARACTERS:],
         auxiliary=verb.lastgroup if verb else None,
         predicate=tuple(words or predicate.split()),

@@ -41,7 +41,7 @@ def weigh(claim: Claim, text: str) -> Support:
             weight *= _CLAUSE_DECAY
             continue
         conditions += bool(lexicon.CONDITION.search(clause))
-        stance = _stance(claim, clause, opening=position == 0)
+        stance = stance_of(claim, clause, opening=position == 0)
         if of_subject and _has_other_subject(claim, clause):
             stance *= 0.2
         if lexicon.HEARSAY.search(clause):
@@ -79,17 +79,21 @@ def _statements(text: str) -> Iterator[str]:
     """The clauses that assert something, without those that repeat or raise a question."""
     for match in _CLAUSE.finditer(text):
         clause = match[1].strip(" .\"'“”")
-        asks = match[2] or _ECHO.search(clause) or EITHER_WAY.search(clause)
-        if clause and (not asks or lexicon.HEDGE.search(clause)):
+        if clause and (not asks(clause + match[2]) or lexicon.HEDGE.search(clause)):
             yield clause
 
 
-def _stance(claim: Claim, clause: str, opening: bool) -> float:
-    """Positive if the clause confirms the question as worded; about 1 for a plain statement."""
+def asks(clause: str) -> bool:
+    return bool("?" in clause or _ECHO.search(clause) or EITHER_WAY.search(clause))
+
+
+def stance_of(claim: Claim, clause: str, opening: bool) -> float:
+    """Positive if the clause confirms the positive claim; about 1 for a plain statement."""
+    as_worded = -1 if claim.negated else 1
     if lexicon.AGREEMENT.fullmatch(clause):
-        return 2.0 if opening else 0.7
+        return as_worded * (2.0 if opening else 0.7)
     if lexicon.DISAGREEMENT.fullmatch(clause) or lexicon.RUMOUR.search(clause):
-        return -2.0
+        return as_worded * -2.0
     stance = (
         _on_scale(claim, claim.scale, clause)
         or _on_wording(claim, clause)
@@ -102,7 +106,7 @@ def _stance(claim: Claim, clause: str, opening: bool) -> float:
         stance = -1.0 if re.match("还?[不没]", clause) and len(clause) <= 3 else -0.1
     if opening and len(clause) <= _BARE_REPLY:
         stance *= 2
-    return -stance if claim.negated else stance
+    return stance
 
 
 def _on_scale(claim: Claim, scale: lexicon.Scale | None, clause: str) -> float:

@@ -1,57 +1,77 @@
-"""The yes/no verdict: from what the evidence states, or failing that from what it implies."""
+"""The yes/no verdict from the wording of the evidence, and the chance that it is right."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, astuple
+from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 
-import numpy as np
-
-from dureader.answering.verdict.claim import Claim, parse_claim
+from dureader.answering.verdict.claim import parse_claim
 from dureader.answering.verdict.cues import find_cues
-from dureader.answering.verdict.stance import weigh
+from dureader.answering.verdict.focus import Focus
 from dureader.extractors.candidates import Verdict
-from dureader.records import VERDICTS
-from dureader.storage import read_json
+from dureader.extractors.heads import Head, load_heads, logit
+from dureader.extractors.saved import FAST
 from dureader.text.clean import fold
 
-WEIGHTS = Path(__file__).with_name("weights.json")
-"""Each input's weight for each of `VERDICTS`. `python -m model.fast.verdict` fits them."""
+HEADS = FAST.with_name("verdict.json")
+"""`python -m model.fast.verdict` fits them. Every model without a head of its own shares them."""
 
-_RANK_DECAY = 0.4  # Of each answer against the one before it.
-_SHORT = 64  # Characters. A longer answer holds many cues by chance.
+SURE_WORDING = 0.85
+"""A verdict that is less likely than this is withheld."""
+
+_MAX_CHARACTERS = 1000
+_STATED = ("yes", "no", "depends")
+_DOUBTS = (
+    *("words_lacking_near", "last_word_lacking_near", "nouns_lacking_anywhere"),
+    *("subject_lacking_anywhere", "names_lacking_anywhere", "absent_words", "swapped"),
+    *("clause_asked", "rival_clause", "clauses", "exception", "negative_claim", "negated"),
+    *("amount", "amount_same", "depends"),
+)
+_OPPOSITE = {"Yes": "No", "No": "Yes"}
+
+Heads = Mapping[str, Head]
 
 
-def judge(question: str, evidence: Sequence[str]) -> str:
-    """The verdict, "Yes", "No" or "Depends", from answers given best first.
+def worded_verdict(question: str, evidence: Sequence[str], headings: str = "") -> Verdict:
+    """From answers given best first. A later one decides only if it alone states a side.
 
-    "Yes" confirms the question as worded, so it means "cannot" for 不能吃吗. Long evidence that
-    takes no side gives "Yes", the commonest verdict.
+    "Yes" confirms the question as worded, so it means "cannot" for 不能吃吗.
     """
-    claim, texts = parse_claim(question), [fold(text) for text in evidence or [""]]
-    supports = np.array([astuple(weigh(claim, text)) for text in texts])
-    best, later = supports[0].max(), supports[1:].max(initial=0)
-    if len(texts[0]) <= _SHORT and best < 1 and (best > 0 or later < 1) and not claim.negated:
-        weights = _weights()
-        scores = sum(weights[name] * value for name, value in inputs(claim, texts[0]).items())
-        return VERDICTS[int(np.argmax(scores))]
-    # A long answer gets no more say than a clear one.
-    says = _RANK_DECAY ** np.arange(len(texts)) / supports.sum(axis=1).clip(min=1)
-    return VERDICTS[int(np.argmax(says @ supports + (0.05, 0, 0)))]
+    best, *others = (verdict_signals(question, text, headings) for text in evidence or [""])
+    if not any(best[side] for side in _STATED):
+        best = next((one for one in others if max(one[side] for side in _STATED) >= 1), best)
+    side, signs = likeliest(best, fitted_heads())
+    return Verdict(side, fitted_heads()["right"].chance(signs))
 
 
-def worded_verdict(question: str, evidence: Sequence[str], no_answer: float) -> Verdict:
-    """The verdict, with the share of what the best evidence states that is on its side."""
-    side = judge(question, evidence)
-    support = astuple(weigh(parse_claim(question), fold(evidence[0])))
-    return Verdict(side, (1 - no_answer) * support[VERDICTS.index(side)] / (sum(support) + 0.15))
+def verdict_signals(question: str, text: str, headings: str = "") -> dict[str, float]:
+    claim = parse_claim(question)
+    focus = Focus(claim, fold(text[:_MAX_CHARACTERS]), fold(headings))
+    return find_cues(focus) | focus.support() | {"negated": float(claim.negated)}
 
 
-def inputs(claim: Claim, text: str) -> dict[str, float]:
-    stated = {side: min(value, 2.0) for side, value in asdict(weigh(claim, text)).items()}
-    return {"bias": 1.0, **stated, **find_cues(claim, text)}
+def likeliest(signals: dict[str, float], heads: Heads) -> tuple[str, dict[str, float]]:
+    """The side, and the signals by which the head `right` tells whether to trust it."""
+    depends, yes = (heads[name].chance(signals) for name in ("depends", "yes"))
+    chances = {"Yes": (1 - depends) * yes, "No": (1 - depends) * (1 - yes), "Depends": depends}
+    side = max(chances, key=chances.__getitem__)
+    sign = {"Yes": 1, "No": -1}.get(side, 0)
+    backing = {
+        "supported": 1.0,
+        "belief": min(float(logit(chances[side])), 3.0),
+        "text_agrees": sign * (signals["yes"] - signals["no"]),
+        "clause_agrees": sign * (signals["clause_affirms"] - signals["clause_denies"]),
+        "literal_agrees": sign * signals["literal"],
+        "literal_alone": max(sign * signals["literal"], 0) * (1 - signals["rival_clause"] ** 2),
+        "denial_agrees": -sign * signals["denial_of_claim"],
+        "reply_agrees": sign * signals["reply"],
+        "amount_agrees": sign * (signals["amount_within"] - signals["amount_beyond"]),
+    }
+    # Wording is no reason to be sure if it is about something else, or has an exception.
+    supported = not (signals["swapped"] or signals["exception"])
+    signs = {name: signals[name] for name in _DOUBTS} | {"for_yes": float(side == "Yes")}
+    signs |= {name: value * supported for name, value in backing.items()}
+    return _OPPOSITE.get(side, side) if signals["negated"] else side, signs
 
 
 @cache
-def _weights() -> dict[str, np.ndarray]:
-    return {name: np.array(row) for name, row in read_json(WEIGHTS).items()}
+def fitted_heads() -> Heads:
+    return load_heads(HEADS)

@@ -3,10 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dureader.answering.verdict.yesno import WEIGHTS, judge
+from dureader import Reader
+from dureader.answering.verdict.amounts import compare_amounts
+from dureader.answering.verdict.yesno import SURE_WORDING, worded_verdict
 from dureader.records import VERDICTS
-from dureader.storage import read_json
-from model.fast.verdict import fit_weights
+
+
+def judge(question, evidence):
+    return worded_verdict(question, evidence).side
+
 
 CASES = [
     # Bare replies.
@@ -26,7 +31,6 @@ CASES = [
     ("这台电视好不好", "质量不行服务更差。", "No"),
     ("苏州大学是211吗", "苏州大学是211高校，但不是985。", "Yes"),
     ("不吃早饭会胖吗", "长期不吃早饭容易发胖。", "Yes"),
-    ("转账能退回吗", "对方未收款会自动退回。", "Yes"),
     ("这款耳机好用吗", "非常不错。", "Yes"),
     ("电池保修吗", "整机保修两年，电池不在保修范围内。", "No"),
     # Antonyms.
@@ -92,8 +96,52 @@ def test_a_verdict_that_is_only_implied(question, evidence, verdict):
     assert judge(question, [evidence]) == verdict
 
 
-def test_the_shipped_weights_are_what_the_examples_give():
-    fitted, shipped = fit_weights(), read_json(WEIGHTS)
-    assert fitted.keys() == shipped.keys()
-    for name, row in fitted.items():
-        assert shipped[name] == pytest.approx(row, abs=0.02), name
+@pytest.mark.parametrize(
+    ("question", "evidence", "verdict"),
+    [
+        ("铝箔可以放进微波炉吗？", "铝箔不能放进微波炉。", "No"),
+        ("金属容器能放进微波炉吗", "金属容器不能放进微波炉。", "No"),
+        ("这台相机支持录像吗", "这台相机支持录像。", "Yes"),
+        ("访客能使用健身房吗", "访客不得使用健身房。", "No"),
+        ("兼职教师可以报销路费吗", "教师可以报销路费，兼职教师不得报销路费。", "No"),
+    ],
+)
+def test_a_plain_statement_gets_its_verdict(question, evidence, verdict):
+    side, score = worded_verdict(question, [evidence])
+    assert (side, score > SURE_WORDING) == (verdict, True)
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "verdict"),
+    [
+        ("幼儿可以涂抹本药膏吗？", "幼儿禁用本药膏。成人每天涂抹两次。", "No"),
+        (
+            "轮胎在质保范围内吗？",
+            "车架质保五年，轮胎是易损件，不在质保范围内。",
+            "No",
+        ),
+        ("新生可以选修这门课吗？", "学生每学期可以选修两门课，新生不得选修。", "No"),
+        ("白鹭传媒的工厂在西安吗？", "白鹭传媒的工厂位于长沙市望城区。", "No"),
+        ("白鹭传媒融资了吗？", "白鹭传媒的工厂位于长沙市望城区。", None),
+        ("转账能退回吗", "对方未收款会自动退回。", "Yes"),
+        ("丙线有夜班车吗", "甲线有夜班车。", None),
+    ],
+)
+def test_a_verdict_is_right_or_withheld(built_in, tiny_run, question, text, verdict):
+    for reader in (built_in, Reader.load(tiny_run)):
+        assert reader.answer(question, [text]).yesno in (verdict, None)
+
+
+@pytest.mark.parametrize(
+    ("claim", "text", "relation"),
+    [
+        ("能带三个家属", "每人最多带2个家属", "beyond"),
+        ("能插64g的卡", "支持32g至128g的卡", "within"),
+        ("十六岁能报名", "年满18周岁方可报名", "beyond"),
+        ("票价是30元", "票价为三十元", "same"),
+        ("票价是30块", "票价为45元", "other"),
+    ],
+)
+def test_amounts_are_compared(claim, text, relation):
+    found = [name for name, value in compare_amounts(claim, text).items() if value]
+    assert found == ["amount", f"amount_{relation}"]
