@@ -20,7 +20,7 @@ _QUICK = {
 }
 _SLOW = {"growth": [], "switches": [], "ranker": [], "server": ["model"], "retrieval": ["model"]}
 _SLOW |= {"quality": ["model"], "indexing": [], "encoder": ["model"]}
-_SLOW |= {"routes": ["model"], "load": ["model"]}
+_SLOW |= {"routes": ["model"], "load": ["model"], "conversation": ["model"]}
 _ALL = _QUICK | _SLOW
 
 

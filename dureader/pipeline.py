@@ -12,7 +12,7 @@ from dureader.answering.result import conclude
 from dureader.answering.written.client import LanguageModel
 from dureader.answering.written.sources import sources
 from dureader.answering.written.writing import Brief, write
-from dureader.conversation.resolve import standalone
+from dureader.conversation.resolve import fitted_heads, searcher, standalone
 from dureader.documents import Document, DocumentLike, as_documents
 from dureader.errors import InputError, check_top_k
 from dureader.extractors.candidates import Candidate, Extractor, Findings
@@ -133,4 +133,5 @@ def search(request: Request) -> Found:
     found = Found(query, source, request.where)
     if not history:
         return found
-    return found.asking(parse_query(standalone(query.text, history, found), request.length))
+    question = standalone(query.text, history, searcher(found), fitted_heads())
+    return found.asking(parse_query(question, request.length))

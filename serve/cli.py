@@ -8,6 +8,7 @@ from dureader.errors import needs_extra
 
 COMMANDS = {
     "ask": ("serve.commands.ask", "Answer a question from files, folders or an index."),
+    "chat": ("serve.commands.chat", "Hold a conversation about files, folders or an index."),
     "index": ("serve.commands.index", "Build or update the index of a collection."),
     "search": ("serve.commands.search", "List an index's best matches for a question."),
     "check": ("serve.commands.check", "Mark an index against your own questions."),

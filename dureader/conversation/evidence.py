@@ -7,12 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from dureader.conversation.wording import Word
-from dureader.extractors.heads import softmax
 from dureader.retrieval.passages import Passage
 from dureader.text.clean import fold
 
 _IN_SENTENCE, _IN_PASSAGE = 0.6, 0.3
-_SHARPNESS = 4.0
 
 
 class Clauses:
@@ -27,6 +25,7 @@ class Clauses:
             for at, sentence in enumerate(re.split("[。\n]+", body))
             for clause in re.split("[,;]", sentence)
         ]
+        self.whole = "\n".join([*self._paths, *bodies]).replace(" ", "")
         self._texts = [clause for clause, _, _ in placed]
         self._passage = np.array([number for _, number, _ in placed])
         self._sentence = np.cumsum([0, *(a[2] != b[2] for a, b in pairwise(placed))])
@@ -46,19 +45,15 @@ class Clauses:
         return closeness
 
 
-def likeliest(scores: np.ndarray) -> np.ndarray:
-    """A weight for each clause, most of it on the best."""
-    return softmax(_SHARPNESS * scores)
-
-
 def sizes(words: Sequence[Word]) -> np.ndarray:
     """How much each word says: about 1 for a common word, and nothing for grammar."""
-    return np.array(
-        [
-            word.has_content * (1.5 if word.tag == "eng" else min(len(word.text), 4) / 2)
-            for word in words
-        ]
-    )
+    return np.array([word.has_content * min(word.width, 4) / 2 for word in words])
+
+
+def coverage(words: Sequence[Word], texts: Sequence[str]) -> float:
+    """The share of what the words say that stands in the texts."""
+    size = sizes(words)
+    return float(size @ shares(words, [fold("\n".join(texts))])[:, 0] / max(size.sum(), 0.5))
 
 
 def shares(words: Sequence[Word], texts: Sequence[str]) -> np.ndarray:

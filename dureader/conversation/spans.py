@@ -1,112 +1,170 @@
-"""The runs of an earlier turn that a follow-up may borrow or replace, with their signals."""
+"""The runs of earlier words that a follow-up may borrow or replace, with their signals."""
 
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from dureader.conversation.evidence import Clauses, likeliest, shares, sizes
-from dureader.conversation.wording import Word, Wording
+from dureader.conversation.evidence import Clauses, shares, sizes
+from dureader.conversation.wording import ROLES, Word, Wording
+from dureader.extractors.heads import softmax
+from dureader.query.kinds import expected_kind
 
-_LONGEST = 12
-_CLASSES = {
-    "noun": ("n", "j", "s", "vn", "l"),
-    "latin": ("eng",),
-    "verb": ("v",),
-    "number": ("m", "q", "t"),
-    "quality": ("a", "b", "f"),
-    "link": ("p", "c", "d", "r"),
-    "particle": ("u", "y"),
-}
+_LONGEST = 10
+_SHARPNESS = 4.0
+_END = Word("\n", "x", 0, 0, False)
 
 
 @dataclass(frozen=True)
 class Spans:
+    sources: np.ndarray
     firsts: np.ndarray
     stops: np.ndarray
     signals: dict[str, np.ndarray]
 
+    def place(self, number: int) -> tuple[int, int, int]:
+        """A run's source, and its range among that source's words."""
+        return int(self.sources[number]), int(self.firsts[number]), int(self.stops[number])
 
-def spans(earlier: Wording, turn: Wording, clauses: Clauses, empty: bool) -> Spans:
-    """Every short run of `earlier`, each of its tails and, if `empty`, each gap between words."""
-    words, count = earlier.words, len(earlier.words)
-    bounds = [
-        (first, stop)
-        for first in range(count + 1)
-        for stop in range(first + (not empty), count + 1)
-        if stop - first <= _LONGEST or stop == count
-    ]
-    firsts, stops = np.array(bounds).T
-    filled, classes = stops > firsts, np.array([*map(_class, words), "end"])
-    lasts = np.maximum(stops - 1, 0)
 
-    def total(values: object) -> np.ndarray:
-        sums = np.append(0, np.cumsum(np.asarray(values, np.float64)))
+def spans(sources: Mapping[int, Wording], turn: Wording, clauses: Clauses, gaps: bool) -> Spans:
+    """Each short run of a question, or all of an answer. With `gaps`, empty runs and tails too."""
+    words: list[Word] = []
+    places = []
+    for source, wording in sources.items():
+        count = len(wording.words)
+        places += [
+            (source, len(words), first, stop)
+            for first in range(count + 1)
+            for stop in range(first + (not gaps), count + 1)
+            if (stop - first == count if source < 0 else stop - first <= _LONGEST)
+            or (gaps and stop == count)
+        ]
+        words += [*wording.words, _END]
+    owners, offsets, firsts, stops = np.array(places).T
+    signals = _run_signals(words, offsets + firsts, offsets + stops, turn.words, clauses)
+    return Spans(owners, firsts, stops, signals)
+
+
+def _run_signals(
+    words: Sequence[Word],
+    firsts: np.ndarray,
+    stops: np.ndarray,
+    own: Sequence[Word],
+    clauses: Clauses,
+) -> dict[str, np.ndarray]:
+    filled, lasts = stops > firsts, stops - 1
+
+    def total(values: ArrayLike) -> np.ndarray:
+        sums = np.append(0, np.cumsum(values))
         return sums[stops] - sums[firsts]
 
-    def at(values: object, places: np.ndarray) -> np.ndarray:
-        return np.append(np.asarray(values, np.float64), 0)[places] * filled
+    each = _word_signals(words, own, clauses)
+    roles, texts = np.array([w.role for w in words]), np.array([w.text for w in words])
+    initials, finals = (np.array([word.text[at] for word in words]) for at in (0, -1))
+    length = np.log1p(total([word.width for word in words]))
+    asks, closes = total(roles == "asking") > 0, (texts[stops] == "\n") & filled
+    in_place, in_heading = (
+        each[name] > sizes(words) / 2 for name in ("in_new_place", "in_heading")
+    )
+    opens = texts[firsts - 1] == "\n"
 
-    each = _word_signals(earlier, turn, clauses)
-    signals = {name: total(values) for name, values in each.items()}
-    asks, texts, own = [word.asks for word in words], [word.text for word in words], turn.words
-    length = total([len(text) if not text.isascii() else 2 for text in texts])
-    own_length = sum(len(word.text) if not word.text.isascii() else 2 for word in own)
-    own_classes = [_class(word) for word in own]
-    signals |= {
-        "opens": (firsts == 0) & filled,
-        "closes": (stops == count) & filled,
-        "asks": total(asks) > 0,
-        "asks_and_closes": (total(asks) > 0) & (stops == count),
-        "before_asking": at(asks, stops),
-        "after_comma": at([text == "," for text in texts], firsts - 1),
-        "length": np.log1p(length),
-        "length_gap": np.abs(np.log1p(length) - np.log1p(own_length)) * filled,
-        "same_first_class": (classes[firsts] == own_classes[0]) & filled,
-        "same_last_class": (classes[lasts] == own_classes[-1]) & filled,
-        "same_first_letter": at([text[0] == own[0].text[0] for text in texts], firsts),
-        "same_last_letter": at([text[-1] == own[-1].text[-1] for text in texts], lasts),
-        "repeats_before": np.append([text[-1] == own[0].text[0] for text in texts], 0)[firsts - 1],
-        "repeats_after": np.append([text[0] == own[-1].text[-1] for text in texts], 0)[stops],
-        "last_in_new_place": at(each["in_new_place"] > 0.5 * sizes(words), lasts),
-        "last_in_heading": at(each["in_heading"] > 0.5 * sizes(words), lasts),
-        "first_in_heading": at(each["in_heading"] > 0.5 * sizes(words), firsts),
+    def written(befores: Iterable[str], afters: Iterable[str]) -> np.ndarray:
+        """Whether the documents ever put the one word straight before the other."""
+        pairs = zip(befores, afters, strict=False)
+        return np.array(["\n" not in a + b and a[-2:] + b[:2] in clauses.whole for a, b in pairs])
+
+    bound = written(np.roll(texts, 1), texts)
+    stated = np.isin(roles, ("asking", "verb", "link")) | (texts == "\n")
+    stated |= (texts == "的") & np.isin(np.roll(roles, 1), ("noun", "latin"))
+    leading = opens & filled & (total(stated) == 0)
+    # All that follows the subject: the words before the first verb, question word or 的.
+    predicate = closes & ~opens & (firsts == stated.argmax())
+    is_clause = any(word.role == "verb" for word in own)
+    attribute = _is_attribute("".join(word.text for word in own), clauses)
+    signals = {name: total(values) for name, values in each.items()} | {
+        "opens": opens & filled,
+        "closes": closes,
+        "asks": asks,
+        "asks_and_closes": asks & closes,
+        "before_asking": roles[stops] == "asking",
+        "after_comma": texts[firsts - 1] == ",",
+        "length": length,
+        "length_gap": np.abs(length - np.log1p(sum(word.width for word in own))) * filled,
+        "same_first_role": (roles[firsts] == own[0].role) & filled,
+        "same_last_role": (roles[lasts] == own[-1].role) & filled,
+        "same_first_letter": (initials[firsts] == own[0].text[0]) & filled,
+        "same_last_letter": (finals[lasts] == own[-1].text[-1]) & filled,
+        "repeats_before": finals[firsts - 1] == own[0].text[0],
+        "repeats_after": initials[stops] == own[-1].text[-1],
+        "first_in_new_place": in_place[firsts] & filled,
+        "last_in_new_place": in_place[lasts] & filled,
+        "first_in_heading": in_heading[firsts] & filled,
+        "last_in_heading": in_heading[lasts] & filled,
+        "cut_before": bound[firsts],
+        "cut_after": bound[stops],
+        "fits_before": written(texts, repeat(own[0].text))[firsts - 1],
+        "fits_after": written(repeat(own[-1].text), texts)[stops],
+        "leading": leading,
+        "whole_leading": leading & stated[stops],
+        "attribute_opens": attribute * opens,
+        "attribute_closes": attribute * (closes & ~opens),
+        "attribute_follows_name": attribute
+        * np.isin(roles[firsts - 1], ("noun", "latin", "particle")),
+        "predicate": predicate,
+        "attribute_for_predicate": attribute * predicate,
+        "clause_for_name": is_clause & filled & (total(roles == "verb") == 0),
+        "unnamed": filled & (total(np.isin(roles, ("noun", "latin"))) == 0),
+        "one_letter": length == np.log1p(1),
         "gap": ~filled,
-        "gap_in_front": ~filled & (firsts == 0),
-        "gap_for_clause": ~filled & ("verb" in own_classes),
+        "gap_in_front": ~filled & opens,
+        "gap_for_clause": ~filled & is_clause,
     }
-    for name in _CLASSES:
-        signals[f"first_{name}"] = (classes[firsts] == name) & filled
-        signals[f"last_{name}"] = (classes[lasts] == name) & filled
-        signals[f"next_{name}"] = classes[stops] == name
-        signals[f"previous_{name}"] = classes[firsts - 1] == name
-    return Spans(firsts, stops, signals)
+    for role in ROLES:
+        signals[f"first_{role}"] = (roles[firsts] == role) & filled
+        signals[f"last_{role}"] = (roles[lasts] == role) & filled
+        signals[f"next_{role}"] = roles[stops] == role
+        signals[f"previous_{role}"] = roles[firsts - 1] == role
+    return signals
 
 
-def _word_signals(earlier: Wording, turn: Wording, clauses: Clauses) -> dict[str, np.ndarray]:
-    """The old place answers the earlier turn. The new place is most like both turns together."""
-    words, size = earlier.words, sizes(earlier.words)
-    near = clauses.near(words)
-    old = likeliest(size @ near)
-    new = likeliest(2 * sizes(turn.words) @ clauses.near(turn.words) + 0.7 * size @ near)
+def _is_attribute(text: str, clauses: Clauses) -> float:
+    """Whether it names what is asked for, as 价格 does, or labels figures in the documents."""
+    labels = re.search(rf"{re.escape(text[-2:])}(?:\(.{{1,6}}\))?(?::|[为是约]\d)", clauses.whole)
+    return 0.6 * (expected_kind(text) != "other") + 0.4 * bool(labels)
+
+
+def _word_signals(
+    words: Sequence[Word], own: Sequence[Word], clauses: Clauses
+) -> dict[str, np.ndarray]:
+    """The old place is most like the earlier words, and the new one like those and the turn."""
+    size, near = sizes(words), clauses.near(words)
+    earlier = size @ near * min(1, 6 / max(size.sum(), 1))
+    old = softmax(_SHARPNESS * earlier)
+    later = sizes(own) @ clauses.near(own)
+    new, beside = softmax(_SHARPNESS * (2 * later + 0.7 * earlier)), later / max(later.max(), 0.1)
     was, now = near @ old, near @ new
-    typed = "".join(word.text for word in turn.words)
+    typed, paths = "".join(word.text for word in own), clauses.in_paths(words)
+    asked = np.zeros(len(words), bool)
+    for at, word in enumerate(words[1:], 1):
+        asked[at] = word is not _END and (asked[at - 1] or words[at - 1].asks)
     return {
         "content": size,
         "in_old_place": size * was,
         "in_new_place": size * now,
         "left_behind": size * np.maximum(was - now, 0),
-        "in_heading": size * (clauses.in_paths(words) @ new),
+        "in_heading": size * (paths @ new),
+        "in_every_heading": size * paths.mean(axis=1),
+        "beside_turn": size * (near * beside).max(axis=1) ** 2,
         "everywhere": size * near.mean(axis=1),
         "said_again": size * shares(words, [typed])[:, 0],
         "letters_again": np.array([len(set(w.text) & set(typed)) / len(w.text) for w in words]),
-        "nouns": np.array([_class(word) in ("noun", "latin") for word in words]),
-        "verbs": np.array([_class(word) == "verb" for word in words]),
+        "nouns": np.array([word.role in ("noun", "latin") for word in words]),
+        "verbs": np.array([word.role == "verb" for word in words]),
+        "links": np.array([word.role == "link" for word in words]),
         "marks": np.array([word.text in ",;?。" for word in words]),
-        "past_asking": size * (np.cumsum([word.asks for word in words]) > 0),
+        "past_asking": size * asked,
     }
-
-
-def _class(word: Word) -> str:
-    if word.asks:
-        return "asking"
-    return next((name for name, tags in _CLASSES.items() if word.tag.startswith(tags)), "other")

@@ -28,8 +28,16 @@ _ELLIPSIS = re.compile(
 _HOW_MUCH = re.compile(r"多[长大高远重深宽厚快]")
 _CLOSING_MARKS = "?？。!！~ \u3000"
 _LONGEST_BARE_FRAGMENT = 8
-# jieba's classes for particles, pronouns, conjunctions, prepositions and adverbs.
-_GRAMMAR = ("u", "y", "r", "c", "p", "d", "e")
+ROLES = {
+    "noun": ("n", "j", "s", "vn", "l"),
+    "latin": ("eng",),
+    "verb": ("v",),
+    "number": ("m", "q", "t"),
+    "quality": ("a", "b", "f"),
+    "link": ("p", "c", "d", "r"),
+    "particle": ("u", "y", "e"),
+}
+"""How jieba's word classes begin."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +49,22 @@ class Word:
     end: int
     asks: bool
 
-    @property
+    @cached_property
+    def role(self) -> str:
+        roles = (role for role, tags in ROLES.items() if self.tag.startswith(tags))
+        return (
+            "asking" if self.asks else "link" if self.text in ("是", "有") else next(roles, "other")
+        )
+
+    @cached_property
     def has_content(self) -> bool:
-        is_word = self.tag == "eng" or any(map(str.isalnum, self.text))
-        return is_word and not self.asks and (self.tag == "eng" or self.tag[:1] not in _GRAMMAR)
+        is_word = self.role == "latin" or self.text.isalnum()
+        return is_word and self.role not in ("asking", "link", "particle")
+
+    @property
+    def width(self) -> int:
+        """Its length in Chinese characters, or what a Latin word is worth in those."""
+        return 3 if self.role == "latin" else len(self.text)
 
 
 @dataclass(frozen=True)
@@ -81,6 +101,10 @@ class Wording:
     def is_linked(self) -> bool:
         return bool(self._opening["link"])
 
+    @property
+    def supposes(self) -> bool:
+        return bool(re.search("如果|要是|假如|的话", self._folded))
+
     @cached_property
     def pronoun(self) -> tuple[int, int] | None:
         at = self._opening.end()
@@ -88,10 +112,10 @@ class Wording:
         return (at + found.start(), at + found.end()) if found else None
 
     @property
-    def is_elliptical(self) -> bool:
-        """Whether it says that it leaves something out, as 电池呢 and 那电池 do."""
+    def must_lean(self) -> bool:
+        """Whether it says that it leaves something out, as 电池呢, 那电池 and 它多重 do."""
         marked = self.is_linked or _ELLIPSIS.search(self._folded)
-        return bool(marked and self.fragment)
+        return bool(marked and self.fragment) or self._folded.startswith("它", self._opening.end())
 
     @cached_property
     def fragment(self) -> "Wording | None":

@@ -1,1 +1,1 @@
-"""From a question and its history to what is searched for and read."""
+"""From a question to what is searched for and read."""

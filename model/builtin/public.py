@@ -93,7 +93,7 @@ def dialogues(folder: Path, drops: Counter[str]) -> Collection:
     """Doc2Bot's turns that stand alone, on insurance and technology. Health is kept to evaluate."""
     found, nodes = Collection("doc2bot", []), {}
     for stored in _lines(folder / "documents.jsonl"):
-        document, ranges = _tree(stored["graph"])
+        document, ranges = node_tree(stored["graph"])
         for node, place in ranges.items():
             nodes[stored["file"], node] = TextSpan(len(found.documents), *place)
         found.documents.append(replace(document, title=stored["name"]))
@@ -120,7 +120,7 @@ def _lines(file: Path) -> Iterator[dict[str, Any]]:
     return (record for record in records if record["domain"] != "health")
 
 
-def _tree(graph: dict[str, dict[str, str]]) -> tuple[Document, dict[str, tuple[int, int]]]:
+def node_tree(graph: dict[str, dict[str, str]]) -> tuple[Document, dict[str, tuple[int, int]]]:
     """A short node with children is a heading. Returns the range of every other node."""
     children = defaultdict(list)
     for node, fields in graph.items():

@@ -1,7 +1,10 @@
 """`dureader ask`: answer one question from files, folders or an index."""
 
 import json
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -25,18 +28,29 @@ from serve.commands.llm import llm_options, show_written
 from serve.commands.options import length_option, reader_options
 
 
+def answer_options(top_k: int) -> Callable[..., Any]:
+    """Where to answer from, and how. `chat` takes the same."""
+    path = click.Path(path_type=Path)
+    options = (
+        click.argument("paths", nargs=-1, type=path, metavar="[PATH]..."),
+        click.option("--index", type=path, help="An index to answer from."),
+        reader_options,
+        click.option(
+            "--top-k", type=click.IntRange(1), default=top_k, show_default=True, help="Answers."
+        ),
+        length_option(),
+        where_option,
+        llm_options,
+        encoding_option,
+        ocr_option,
+        json_option,
+    )
+    return lambda function: reduce(lambda inner, option: option(inner), options[::-1], function)
+
+
 @click.command(cls=Command)
 @click.argument("question", type=typed)
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
-@click.option("--index", type=click.Path(path_type=Path), help="An index to answer from.")
-@reader_options
-@click.option("--top-k", type=click.IntRange(1), default=3, show_default=True, help="Answers.")
-@length_option()
-@where_option
-@llm_options
-@encoding_option
-@ocr_option
-@json_option
+@answer_options(top_k=3)
 def command(
     question: str,
     paths: tuple[Path, ...],

@@ -1,0 +1,1 @@
+"""Fits and measures the heads that make a follow-up stand alone."""

@@ -1,0 +1,67 @@
+"""Fits the heads that choose a follow-up's words, and the one that tells if it needs them."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from dureader.conversation.evidence import shares, sizes
+from dureader.conversation.resolve import Heads, last_step
+from dureader.conversation.step import Option, Step
+from dureader.text.clean import fold
+from model.confidence.fit import fit_chance, fit_choice
+from model.conversation.talks import Talk
+
+_PENALTIES = {"replaced": 5.0, "subject": 3.0, "leans": 2.0}
+_LEAST_LIKENESS = 0.6
+
+
+def fit(talks: Sequence[Talk]) -> Heads:
+    """Heads that learn from second turns resolve the middle turns of the longer talks."""
+    return _fit(talks, _fit([one for one in talks if len(one.history) == 1], {}))
+
+
+def _fit(talks: Sequence[Talk], start: Heads) -> Heads:
+    steps = ((one, last_step(one.typed, one.history, one.search(), start)) for one in talks)
+    cases = [(talk, step) for talk, step in steps if step]
+    heads = {}
+    for kind in ("replaced", "subject"):
+        own = [(talk, step) for talk, step in cases if step.kind == kind and talk.kind != "switch"]
+        # A written follow-up's label is surer than a dialogue's, so it counts twice.
+        own += [(talk, step) for talk, step in own if talk.meant]
+        labels = [_best_options(talk, step) for talk, step in own]
+        heads[kind] = fit_choice([step.signals for _, step in own], labels, _PENALTIES[kind])
+    rows, leans = [], []
+    for talk, step in cases:
+        option, chance = step.best(heads)
+        if not step.turn.must_lean and (wanted := _leans(talk, option)) is not None:
+            rows.append(step.leaning(option, chance))
+            leans.append(wanted)
+    return heads | {"leans": fit_chance(rows, leans, _PENALTIES["leans"])}
+
+
+def likeness(one: str, other: str) -> float:
+    letters = ("".join(filter(str.isalnum, fold(text))) for text in (one, other))
+    return SequenceMatcher(None, *letters).ratio()
+
+
+def _best_options(talk: Talk, step: Step) -> np.ndarray:
+    """Those most like what was meant or, where that is unknown, that best name the headings."""
+    options = [step.option(number) for number in range(len(step.signals["age"]))]
+    if talk.meant:
+        scores = np.array([likeness(one.question, talk.meant) for one in options]) - _LEAST_LIKENESS
+    else:
+        path = fold(next(one for one in talk.index.passages() if talk.grounds(one)).path)
+        words = list({word for one in options for word in one.borrowed})
+        named, said = shares(words, [path, fold(talk.typed)]).T
+        gains = dict(zip(words, sizes(words) * (named * (2 - said) - 1) - 0.1, strict=True))
+        scores = np.array([sum(gains[word] for word in one.borrowed) for one in options])
+    return (scores > 0) & (scores >= scores.max() - 0.01)
+
+
+def _leans(talk: Talk, option: Option) -> bool | None:
+    """A dialogue's turn leans if that lifts its evidence, and teaches nothing if it moves none."""
+    if talk.meant:
+        return talk.kind == "followup"
+    alone, joined = (talk.rank(text) or np.inf for text in (talk.typed, option.question))
+    return None if alone == joined else joined < alone
