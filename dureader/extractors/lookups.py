@@ -30,7 +30,7 @@ _ENTRY_MARK = re.compile(r"^(?:问题?|q)?\s?\d{0,3}\s?[:.、)]")
 
 
 def look_up(found: Found) -> Findings | None:
-    """None if the question is no lookup, and must be read for."""
+    """None if the question is no lookup. Without candidates if it asks for what is not there."""
     query = found.query
     if query.article and (cited := _article(query, found.passages)) is not None:
         return _findings([(one, _extent(query, one)) for one in cited], "article")

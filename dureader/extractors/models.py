@@ -19,12 +19,13 @@ from dureader.extractors.saved import ModelInfo, model_folder
 from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.extractors.spans.passages import read_passages
 from dureader.query.parse import Query
-from dureader.retrieval.codes import lacks_code, with_codes
+from dureader.retrieval.codes import with_codes
 from dureader.retrieval.found import Found
 from dureader.retrieval.passages import Passage
+from dureader.text.clean import display
 
 _ENCODER_ROUNDS, _SPAN_ROUNDS = (4, 10, 20), (8,)
-_WITHOUT_CODE = 0.1  # What is left of the belief in an answer about a model that is not there.
+_ABSENT = 0.1  # What is left of the belief in an answer about a model or article that is not there.
 
 
 @dataclass(frozen=True)
@@ -47,21 +48,20 @@ class Structured:
         return (self.prose if self.prose and found.is_prose else self.evidence).extract([found])[0]
 
     def extract(self, questions: Sequence[Found]) -> list[Findings]:
-        return [self._checked(found, self._findings(found)) for found in questions]
+        return list(map(self._findings, questions))
 
     def _findings(self, found: Found) -> Findings:
-        if not any(map(str.isalnum, found.query.text)):
+        if not display(found.query.text):
             return Findings(no_answer=1.0)
-        if (looked_up := look_up(found)) is not None:
+        looked_up = look_up(found)
+        if looked_up and looked_up.candidates:
             return looked_up
-        return self._read(found)
-
-    def _checked(self, found: Found, findings: Findings) -> Findings:
-        findings = replace(findings, candidates=map(_unbroken, findings.candidates))
-        if not found.query.codes or not lacks_code(found.query, found.matches):
-            return findings
-        doubted = (replace(one, score=one.score * _WITHOUT_CODE) for one in findings.candidates)
-        no_answer = 1 - (1 - (findings.no_answer or 0)) * _WITHOUT_CODE
+        findings = self._read(found)
+        candidates = map(_unbroken, findings.candidates)
+        if looked_up is None and not found.lacks_code:
+            return replace(findings, candidates=candidates)
+        doubted = (replace(one, score=one.score * _ABSENT) for one in candidates)
+        no_answer = 1 - (1 - (findings.no_answer or 0)) * _ABSENT
         return replace(findings, candidates=doubted, no_answer=no_answer)
 
 

@@ -24,9 +24,10 @@ def with_codes(query: Query, passages: Sequence[Passage]) -> list[Passage]:
 
 
 def lacks_code(query: Query, passages: Sequence[Passage]) -> bool:
-    """Whether the question names a model number that none of the passages does."""
+    """Whether all is about rivals, or no passage has a model number that the question names."""
     numbers = [code for code in query.codes if re.search(r"\d{3}", code) and "." not in code]
-    return not all(any(holds(one.searchable, code) for one in passages) for code in numbers)
+    found = (any(holds(one.searchable, code) for one in passages) for code in numbers)
+    return not (all(found) and with_codes(query, passages))
 
 
 def holds(text: str, code: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from dureader.documents import Document, Kind
 from dureader.files.structure import structured
 from dureader.query.parse import Query
-from dureader.retrieval.codes import with_codes
+from dureader.retrieval.codes import lacks_code, with_codes
 from dureader.retrieval.excerpts import Excerpt, excerpts
 from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage, split
@@ -67,7 +67,11 @@ class Found:
     @cached_property
     def passages(self) -> list[Passage]:
         """The matches, without what they say of other models than those the question names."""
-        return with_codes(self.query, self.matches)
+        return with_codes(self.query, self.matches) or self.matches
+
+    @property
+    def lacks_code(self) -> bool:
+        return bool(self.query.codes) and lacks_code(self.query, self.matches)
 
     @property
     def is_prose(self) -> bool:

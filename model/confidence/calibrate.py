@@ -20,6 +20,8 @@ _SPAN_SIGNALS = (
     *("asks_method", "asks_reason", "asks_definition", "asks_yesno", "letters"),
 )
 _VERDICT_SIGNALS = ("side", "side_among_sides", "side_depends", "answerable", "share", "rare_words")
+# The written questions have fewer plain ones than users ask, and more that want a verdict.
+_KIND_WEIGHTS = {"keyword": 3.0, "followup": 2.0, "close": 1.5, "yesno": 0.6}
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,13 @@ def fit_choices(weighed: Sequence[Weighed]) -> tuple[Heads, list[Weighed]]:
 
 def fit_chances(heads: Heads, weighed: Sequence[Weighed], gives_verdicts: bool) -> Heads:
     states = [(one.trial, weighing) for one in weighed for weighing in one.rounds]
-    found = fit_chance([w.signals for _, w in states], [_is_found(*one) for one in states], 20.0)
+    weights = [
+        _KIND_WEIGHTS.get(one.trial.asked.kind, 1) / len(one.rounds) ** 0.5
+        for one in weighed
+        for _ in one.rounds
+    ]
+    right = [_is_found(*one) for one in states]
+    found = fit_chance([w.signals for _, w in states], right, 10.0, weights=weights)
     lasts = [(one.trial, one.rounds[-1]) for one in weighed if one.rounds]
     placed = [(t, w) for t, w in lasts if _is_found(t, w) and not t.asked.verdict]
     right = [trial.accepts(w.best.passage.document, w.best.span) for trial, w in placed]

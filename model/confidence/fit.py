@@ -17,11 +17,15 @@ def fit_chance(
     penalty: float,
     units: int = 0,
     names: Sequence[str] | None = None,
+    weights: Sequence[float] | None = None,
 ) -> Head:
     wanted = np.array(labels, np.float64)
+    counts = np.ones(len(wanted)) if weights is None else np.array(weights)
 
     def loss(logits: np.ndarray) -> tuple[float, np.ndarray]:
-        return (np.logaddexp(0, logits) - wanted * logits).sum(), sigmoid(logits) - wanted
+        return counts @ (np.logaddexp(0, logits) - wanted * logits), counts * (
+            sigmoid(logits) - wanted
+        )
 
     return _fit(rows, names or list(rows[0]), loss, penalty, units)
 

@@ -67,7 +67,7 @@ def all_trials(data: Path) -> Iterator[Trial]:
             home, draw = collection.documents[asked.evidence[0].document], generator.random()
             trial = _searched(asked, home, indexes[number], "collections")
             yield trial
-            if draw < 0.4 or not asked.answerable:
+            if draw < 0.4 or asked.kind in ("unanswerable", "close", "keyword"):
                 yield from _section_alone(asked, home)
             elif draw < 0.52:
                 yield from _rival_alone(trial, generator)

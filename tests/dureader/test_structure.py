@@ -131,7 +131,9 @@ def test_a_model_number_matches_exactly(built_in, typed):
 
 @pytest.mark.parametrize("code", ["TR-219", "TR-21", "QX-210"])
 def test_an_absent_model_is_refused(built_in, code):
-    assert built_in.answer(f"{code}的额定功率是多少？", [MODELS]).abstains
+    result = built_in.answer(f"{code}的额定功率是多少？", [MODELS])
+    assert result.abstains
+    assert result.answers[0].score <= 0.1
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import numpy as np
 import rjieba
 
 from dureader.query.parse import Query
+from dureader.query.terms import topic
 from dureader.text.clean import fold
 
 _MAX_CHARACTERS = 200
@@ -21,7 +22,7 @@ class Subject:
     """The question's words, weighed by how few of the passages found hold them."""
 
     def __init__(self, query: Query, texts: Sequence[str]) -> None:
-        question = fold(query.bare[-_MAX_CHARACTERS:])
+        question = topic(query.bare[-_MAX_CHARACTERS:])
         self.passages = len(texts)
         self._everywhere = [fold(text) for text in texts]
         tagged = [
@@ -43,12 +44,17 @@ class Subject:
 
     def signals(self, text: str, prefix: str = "") -> dict[str, float]:
         text = fold(text)
-        held = np.array([_held(word, text) for word in self._words])
+        held = {word: _held(word, text) for word in self._words}
+        rare = float(
+            np.dot([held[w] for w in self._words], self._rarity) / max(self._rarity.sum(), 1e-9)
+        )
+        letters = sum(c in text for c in self._letters) / max(len(self._letters), 1)
         return {
-            f"{prefix}letters": sum(c in text for c in self._letters) / max(len(self._letters), 1),
-            f"{prefix}rare_words": float(held @ self._rarity / max(self._rarity.sum(), 1e-9)),
+            f"{prefix}letters": letters,
+            f"{prefix}rare_words": rare,
+            f"{prefix}nearly_all": (rare * letters) ** 2,
             **{
-                f"{prefix}lacks_{name}": min(sum(1 - _held(word, text) for word in words), 3)
+                f"{prefix}lacks_{name}": min(sum(1 - held[word] for word in words), 3)
                 for name, words in self._groups.items()
             },
         }
