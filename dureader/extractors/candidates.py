@@ -31,8 +31,8 @@ class Candidate:
     context: Range
     section: Callable[[], tuple[str, ...]]
     """Most candidates are never shown, so this is worked out on demand."""
-    verdict: Verdict | None = None
-    """From a model with a head for it."""
+    verdict: Callable[[Verdict], Verdict] | None = None
+    """From a model with a head for it, given the verdict of the wording alone."""
 
     @property
     def text(self) -> str:

@@ -52,8 +52,8 @@ class Heads:
     """The best passage's long answer is right."""
     span: Head = field(default_factory=lambda: Head({"span": 1}))
     """If so, its short answer is right too."""
-    verdict: Head = field(default_factory=lambda: Head({"side": 1}))
-    """Its likeliest verdict is right."""
+    verdict: Head = field(default_factory=lambda: Head({"read": 1}))
+    """A softmax over the verdicts, and there being none."""
 
     def save(self, folder: Path) -> None:
         save_heads(folder / CONFIDENCE, {one.name: getattr(self, one.name) for one in fields(self)})

@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from dureader.answering.verdict.yesno import worded_verdict
 from dureader.documents import Kind
+from dureader.extractors.candidates import Verdict
 from dureader.extractors.evidence.extractor import EvidenceExtractor
+from dureader.extractors.evidence.verdicts import OUTCOMES, outcome_signals
 from dureader.extractors.evidence.weighing import Weighing
 from dureader.extractors.heads import Heads
-from dureader.records import VERDICTS
+from dureader.text.clean import display
 from model.confidence.fit import fit_chance, fit_choice
 from model.confidence.trials import Trial
 
@@ -19,7 +23,6 @@ _SPAN_SIGNALS = (
     *("cell_coverage", "asks_time", "asks_quantity", "asks_person", "asks_place", "asks_thing"),
     *("asks_method", "asks_reason", "asks_definition", "asks_yesno", "letters"),
 )
-_VERDICT_SIGNALS = ("side", "side_among_sides", "side_depends", "answerable", "share", "rare_words")
 # The written questions have fewer plain ones than users ask, and more that want a verdict.
 _KIND_WEIGHTS = {"keyword": 3.0, "followup": 2.0, "close": 1.5, "yesno": 0.6}
 
@@ -29,6 +32,20 @@ class Weighed:
     trial: Trial
     rounds: list[Weighing]
     """As things stood after each round of reading."""
+
+    @cached_property
+    def worded(self) -> Verdict | None:
+        """What the wording of the long answer says to a yes/no question."""
+        asked, query = self.trial.asked, self.trial.found.query
+        if not self.rounds or query.kind != "yesno" or (asked.answerable and not asked.verdict):
+            return None
+        passage, (extent, _) = (
+            self.rounds[-1].best.passage,
+            self.rounds[-1].long_answer(self.rounds[-1].best),
+        )
+        return worded_verdict(
+            query.text, [display(passage.document.text[slice(*extent)])], passage.path
+        )
 
 
 def read_all(extractor: EvidenceExtractor, trial: Trial) -> Weighed:
@@ -70,15 +87,13 @@ def fit_chances(heads: Heads, weighed: Sequence[Weighed], gives_verdicts: bool) 
     heads = replace(heads, found=found, span=span)
     if not gives_verdicts:
         return heads
-    polar = [
-        (trial.asked.verdict, w)
-        for trial, w in lasts
-        if w.query.kind == "yesno" and (trial.asked.verdict or not trial.asked.answerable)
-        if found.chance(w.signals) > 0.4
+    polar = [(one.trial, one.rounds[-1], one.worded) for one in weighed if one.worded]
+    polar = [one for one in polar if found.chance(one[1].signals) > 0.4]
+    groups = [outcome_signals(w.best.reading.verdict, w.signals, worded) for _, w, worded in polar]
+    outcomes = [
+        np.array([side == trial.asked.verdict for side in OUTCOMES]) for trial, _, _ in polar
     ]
-    right = [VERDICTS[w.best.reading.verdict[:3].argmax()] == wanted for wanted, w in polar]
-    verdict = fit_chance([w.signals for _, w in polar], right, 2.0, names=_VERDICT_SIGNALS)
-    return replace(heads, verdict=verdict)
+    return replace(heads, verdict=fit_choice(groups, outcomes, 1.0))
 
 
 def _is_found(trial: Trial, weighing: Weighing) -> bool:

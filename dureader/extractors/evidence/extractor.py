@@ -6,16 +6,17 @@ from functools import partial
 from itertools import pairwise
 
 from dureader.documents import Kind
-from dureader.extractors.candidates import Candidate, Findings, Method, Trace, Verdict
+from dureader.extractors.candidates import Candidate, Findings, Method, Trace
 from dureader.extractors.evidence.options import Option
 from dureader.extractors.evidence.subject import Subject
 from dureader.extractors.evidence.tables import Lookups, look_up_tables
+from dureader.extractors.evidence.verdicts import weigh_verdict
 from dureader.extractors.evidence.weighing import Weighing
 from dureader.extractors.extents import COMFORTABLE
 from dureader.extractors.heads import Heads
 from dureader.extractors.readings import Reading
 from dureader.query.parse import Query
-from dureader.records import VERDICTS, Considered, PassageTrace
+from dureader.records import Considered, PassageTrace
 from dureader.retrieval.found import Found
 from dureader.retrieval.passages import Passage, Range
 
@@ -111,9 +112,10 @@ class EvidenceExtractor:
             ceiling = min(ceiling, chance)
             context = min(passage.start, long[0], start), max(passage.end, long[1], end)
             verdict = None
-            if self.gives_verdicts and option is weighing.best:
-                side = VERDICTS[int(option.reading.verdict[:3].argmax())]
-                verdict = Verdict(side, self.heads.verdict.chance(signals))
+            if self.gives_verdicts:
+                verdict = partial(
+                    weigh_verdict, self.heads.verdict, option.reading.verdict, signals
+                )
             section = partial(_section, option, (start, end), method)
             place = passage.document, passage.number, start, end
             yield Candidate(*place, ceiling, method, context, section, verdict)

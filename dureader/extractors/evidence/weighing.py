@@ -108,7 +108,6 @@ class Weighing:
         (start, end), _ = self.long_answer(best)
         others = [one for one in self.options if one is not best]
         evidence = f"{best.passage.path}\n{best.passage.document.text[start:end]}"
-        sides = softmax(best.reading.verdict)
         return {
             **{name: float(values[first]) for name, values in self.passage_signals.items()},
             **self.subject.anywhere(),
@@ -121,7 +120,4 @@ class Weighing:
             "matches": float(np.log(self.subject.passages)),
             "unread": float(not self.is_last),
             "question_size": float(np.log(len(self.query.bare) + 1)),
-            "side": float(logit(sides[:3].max())),
-            "side_among_sides": float(logit(sides[:3].max() / sides[:3].sum())),
-            "side_depends": float(sides[:3].argmax() == 2),
         }

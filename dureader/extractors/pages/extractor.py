@@ -9,12 +9,13 @@ import numpy as np
 from dureader.extractors.candidates import Candidate, Findings, Trace, Verdict
 from dureader.extractors.encoder.model import Encoder
 from dureader.extractors.evidence.extractor import EvidenceExtractor
+from dureader.extractors.evidence.verdicts import weigh_verdict
 from dureader.extractors.evidence.weighing import Weighing
 from dureader.extractors.heads import logit
 from dureader.extractors.pages.ranker import Choice, PageRanker
 from dureader.extractors.pages.survey import Survey, survey
 from dureader.extractors.spans.extractor import placed
-from dureader.records import VERDICTS, PassageTrace
+from dureader.records import PassageTrace
 from dureader.retrieval.found import Found
 
 _SURE = 0.7  # With `length` auto, evidence that is this likely to be right answers by itself.
@@ -68,10 +69,10 @@ def _candidates(
     spans = map(pages.runs.span, choice.order, scores)
     for one in placed(found, pages.material, ((span, "sentences") for span in spans)):
         polar = found.query.kind == "yesno"
-        yield replace(one, verdict=_verdict(weighing, one)) if polar else one
+        yield replace(one, verdict=partial(_verdict, weighing, one)) if polar else one
 
 
-def _verdict(weighing: Weighing, answer: Candidate) -> Verdict:
+def _verdict(weighing: Weighing, answer: Candidate, worded: Verdict) -> Verdict:
     """That of the passage under the answer. If none was read, the answer supports no verdict."""
     under = [
         i
@@ -83,8 +84,8 @@ def _verdict(weighing: Weighing, answer: Candidate) -> Verdict:
     option = weighing.options[index]
     share = float(logit(weighing.shares[index]))
     signals = replace(weighing, options=[option]).signals | {"share": share}
-    side = VERDICTS[int(option.reading.verdict[:3].argmax())]
-    return Verdict(side, weighing.heads.verdict.chance(signals) if under else 0.0)
+    verdict = weigh_verdict(weighing.heads.verdict, option.reading.verdict, signals, worded)
+    return verdict if under else verdict._replace(score=0.0)
 
 
 def _trace(weighing: Weighing, pages: Survey, choice: Choice) -> Trace:
