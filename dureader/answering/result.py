@@ -32,8 +32,10 @@ def conclude(query: Query, findings: Findings, top_k: int) -> tuple[Result, list
     floor = _EVIDENCE_SHARE * chosen[0].score
     evidence = [one for one in chosen[:_EVIDENCE] if one.score >= floor]
     if query.kind == "yesno":
-        side, score = evidence[0].verdict or worded_verdict(query.text, *verdict_evidence(evidence))
-        if score > (SURE_VERDICT if evidence[0].verdict else SURE_WORDING) and not result.abstains:
+        weigh = evidence[0].verdict
+        worded = worded_verdict(query.text, *verdict_evidence(evidence[:1] if weigh else evidence))
+        side, score = weigh(worded) if weigh else worded
+        if score > (SURE_VERDICT if weigh else SURE_WORDING) and not result.abstains:
             result = replace(result, yesno=side, yesno_score=score)
         result = replace(result, likeliest_verdict=side)
     elif question_type(query.bare + "?") == "ENTITY":

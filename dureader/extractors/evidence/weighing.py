@@ -107,6 +107,7 @@ class Weighing:
         first, best = self.order[0], self.best
         (start, end), _ = self.long_answer(best)
         others = [one for one in self.options if one is not best]
+        rival = max((one.signals["nearly_all"] for one in others), default=1.0)
         evidence = f"{best.passage.path}\n{best.passage.document.text[start:end]}"
         return {
             **{name: float(values[first]) for name, values in self.passage_signals.items()},
@@ -115,6 +116,7 @@ class Weighing:
             **{f"asks_{kind}": float(kind == self.query.kind) for kind in KINDS},
             "share": float(logit(self.shares[first])),
             "runner_up": float(sigmoid(max((o.reading.answerable for o in others), default=-9))),
+            "alone_holds_all": max(best.signals["nearly_all"] - rival, 0),
             "run": float(logit(best.run[1])),
             "run_size": float(np.log(end - start + 1)),
             "matches": float(np.log(self.subject.passages)),
