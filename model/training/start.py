@@ -40,10 +40,14 @@ def inherit(config: Config) -> Config:
 def preset_of_run(source: str | Path, out: Path, overrides: Sequence[str]) -> str | Path:
     """`dureader` is for training from scratch, and in the first release it meant `hierarchical`.
 
-    It still does when fine-tuning, and when resuming a run of that release.
+    It still does when fine-tuning, and when resuming a run of that release. An encoder would not
+    survive its learning rate, and takes its own preset.
     """
     if find_config(source).resolve() != presets()["dureader"].resolve():
         return source
-    now = load_config(source, overrides).train
+    config = load_config(source, overrides)
+    if (start := starting_model(config)) and ModelInfo.load(start).kind == "encoder":
+        return "encoder"
+    now = config.train
     begun = load_config(out / CONFIG).train if (out / CHECKPOINT).exists() else now
     return "hierarchical" if now.init or (now.warm_up and not begun.warm_up) else source

@@ -7,10 +7,11 @@ from click.testing import CliRunner
 from dureader import Reader
 from dureader.extractors.encoder.model import VERDICTS, Encoder
 from dureader.extractors.heads import Heads
-from dureader.extractors.saved import CONFIDENCE
+from dureader.extractors.saved import CONFIDENCE, MEANING
 from model.encoder.labelling import Labeller
 from model.encoder.lessons import NO_SPAN
 from model.encoder.saving import load_encoder
+from model.encoder.weights import read_weights
 from model.export.convert import export
 from model.training.run import train
 from preprocess.options import resolve_config
@@ -80,6 +81,17 @@ def test_the_papers_layers_are_put_on_a_trained_encoder_without_harm(exported, f
     assert after.fragment is not None and after.summary is not None
     row = np.random.default_rng(0).integers(8, size=(2, 1, 12))
     np.testing.assert_allclose(after.run(*row)[0], before.run(*row)[0], atol=1e-5)
+
+
+def test_the_built_in_model_is_fine_tuned_without_naming_its_preset(tmp_path):
+    settings = [f"data.train={write(tmp_path / 'own.json', OWN[:1])}", "train.init=meaning"]
+    settings += ["train.epochs=1", "train.threads=1", "train.processes=1"]
+    options = [part for setting in settings for part in ("--set", setting)]
+    done = CliRunner().invoke(main, ["train", "--out", str(tmp_path / "run"), *options])
+    assert done.exit_code == 0, done.output
+    before, after = read_weights(MEANING), read_weights(tmp_path / "run" / "best")
+    assert np.array_equal(before["blocks.0.inner.weight"], after["blocks.0.inner.weight"])
+    assert 0 < np.abs(before["output.weight"] - after["output.weight"]).max() < 1e-4
 
 
 def test_each_question_is_labelled_or_counted(tmp_path):

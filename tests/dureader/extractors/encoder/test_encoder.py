@@ -8,6 +8,7 @@ from tokenizers.processors import BertProcessing
 
 from dureader.extractors.encoder.model import Encoder
 from dureader.extractors.encoder.tokens import SEGMENTS, Tokens
+from dureader.extractors.saved import MEANING
 from dureader.text.clean import clean, fold
 from dureader.text.wordpiece import piece_tokenizer
 
@@ -100,3 +101,13 @@ def test_no_reading_depends_on_other_rows_or_threads():
     with ThreadPoolExecutor(4) as pool:
         for readings in pool.map(lambda _: shared.read("几天", rows), range(8)):
             assert [one.start.tolist() for one in readings] == alone
+
+
+@pytest.mark.parametrize("precision", ["fp32", "int8"])
+def test_the_shipped_encoder_reads_a_question_in_other_words(precision):
+    texts = ["整机保修期为三年，自购买之日起计算。", "本机净重四千克，请放在平稳的台面上。"]
+    rows = [("说明书", [(text, 0)]) for text in texts]
+    right, wrong = Encoder.load(MEANING, precision, 1).read("坏了多久之内可以免费修", rows)
+    assert right.relevance > wrong.relevance and right.answerable > wrong.answerable
+    start, end = right.offsets[right.start.argmax(), 0], right.offsets[right.end.argmax(), 1]
+    assert texts[0][start:end] == "三年"
