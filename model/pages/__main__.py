@@ -23,10 +23,9 @@ from dureader.records import Length, Question
 from dureader.scoring import rouge_l
 from model.confidence.figures import calibration_error
 from model.fast.lessons import demo_questions, model_labelled
-from model.pages.fit import FOLDS, RIGHT, fit_page_rankers, page_cases
+from model.pages.fit import FOLDS, RIGHT, SETTINGS, fit_page_rankers, page_cases
 from model.pages.lessons import page_lessons, pasted_lessons
 from model.ranking.figures import Answered, absence, by_type, quintiles, rouge, swapped
-from model.ranking.runs import RunSettings
 
 
 @click.command(cls=Command)
@@ -54,7 +53,7 @@ def fit_and_assess(folder: Path, data: Path) -> Iterator[str]:
     lessons = [*page_lessons(web), *pasted_lessons(data, len(web))]
     cases = list(page_cases(encoder, tqdm(lessons, "Reading", leave=False, disable=None)))
     notice("Training the ranker.")
-    ranker, held_out = fit_page_rankers(cases, RunSettings())
+    ranker, held_out = fit_page_rankers(cases, SETTINGS)
     ranker.save(folder)
     replace(info, ranker=True).save(folder)
     heads = Heads.load(folder)

@@ -20,6 +20,8 @@ from model.ranking.runs import RunSettings, fit_runs
 FOLDS = 5
 RIGHT = 0.5
 """The ROUGE-L from which an answer counts as right."""
+SETTINGS = RunSettings(members=6, epochs=9)
+_LESSER_WEIGHTS = (0.7, 0.5)
 
 
 @dataclass(frozen=True)
@@ -78,4 +80,18 @@ def _fit_choice(
 ) -> PageRanker:
     unseen = {fold: probes.without({fold, *held}) for fold in set(range(FOLDS)) - held}
     own = [replace(c, runs=probed(c.survey, unseen[c.fold])) for c in cases if c.fold in unseen]
-    return PageRanker(probes.without(held), fit_runs(own, settings), feature_names(cases[0].survey))
+    lesser = [one for case in own if case.lesson.run_weight == 1 for one in _lesser_pages(case)]
+    runs = fit_runs([*own, *lesser], settings)
+    return PageRanker(probes.without(held), runs, feature_names(cases[0].survey))
+
+
+def _lesser_pages(case: Graded) -> Iterator[Graded]:
+    """The case without the runs of its best page, then of its best two. They hold answers too."""
+    for weight in _LESSER_WEIGHTS:
+        runs, qualities = case.runs, case.run_qualities
+        owners = runs.spans[runs.first, 0]
+        if not (kept := owners != owners[qualities.argmax()]).any():
+            return
+        first, last, features = runs.first[kept], runs.last[kept], runs.features[kept]
+        runs = replace(runs, first=first, last=last, features=features)
+        yield (case := Graded(case.lesson._replace(run_weight=weight), runs, qualities[kept]))

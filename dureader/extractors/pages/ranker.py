@@ -18,6 +18,7 @@ from dureader.extractors.saved import RANKER
 from dureader.storage import write_arrays
 
 PROBES = ("opens_answer", "in_answer", "closes_answer")
+_RECALL_WEIGHT = 1.0
 _OF_THE_RUN = ("agreed_4", "marked", "passage_answerable", "passage_relevance", "passage_share")
 
 
@@ -51,7 +52,7 @@ class PageRanker:
                 f"({odd}). Fit it again with `python -m model.pages`."
             )
         runs = probed(survey, self.probes)
-        chances, order, values = weigh_runs(self.runs, runs)
+        chances, order, values = weigh_runs(self.runs, runs, _RECALL_WEIGHT)
         units = slice(runs.first[order[0]], runs.last[order[0]] + 1)
         sizes = runs.sizes[units]
         own = {

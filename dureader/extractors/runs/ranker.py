@@ -55,7 +55,9 @@ def find_candidates(
     return Candidates(question, span, signals, find_runs(question, material, found))
 
 
-def weigh_runs(weights: Weights, runs: Runs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def weigh_runs(
+    weights: Weights, runs: Runs, recall_weight: float = RECALL_WEIGHT
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Every run's chance of being the answer; the likeliest, best first; and their values.
 
     A value is the expected ROUGE-L, if the answer is a run and runs share only their overlap.
@@ -66,8 +68,8 @@ def weigh_runs(weights: Weights, runs: Runs) -> tuple[np.ndarray, np.ndarray, np
     ends = runs.sizes.cumsum()
     start, end = (ends - runs.sizes)[runs.first[likely]], ends[runs.last[likely]]
     common = (np.minimum.outer(end, end) - np.maximum.outer(start, start)).clip(min=0)
-    sizes = np.add.outer(end - start, RECALL_WEIGHT * (end - start))
-    values = ((1 + RECALL_WEIGHT) * common / sizes) @ chances[likely]
+    sizes = np.add.outer(end - start, recall_weight * (end - start))
+    values = ((1 + recall_weight) * common / sizes) @ chances[likely]
     order = np.argsort(-values, kind="stable")
     return chances, likely[order], values[order]
 

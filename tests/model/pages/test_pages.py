@@ -31,7 +31,7 @@ from preprocess.options import resolve_config
 
 SAMPLE = Path(dureader.__file__).parent / "sample/trainset/search.train.json"
 QUESTIONS = list(read_questions(SAMPLE))
-SETTINGS = RunSettings(members=2, epochs=12)
+SETTINGS = RunSettings(members=2, epochs=8)
 # Model-written.
 KETTLES = [
     {"title": "水壶的保养", "text": "倒入白醋和清水。烧开后静置一小时。再用清水冲净。"},
