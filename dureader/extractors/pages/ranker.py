@@ -18,7 +18,7 @@ from dureader.extractors.saved import RANKER
 from dureader.storage import write_arrays
 
 PROBES = ("opens_answer", "in_answer", "closes_answer")
-_RECALL_WEIGHT = 1.0
+_RECALL_WEIGHT = 0.7  # ROUGE-L's own 1.44 gives longer answers that score no better.
 _OF_THE_RUN = ("agreed_4", "marked", "passage_answerable", "passage_relevance", "passage_share")
 
 
