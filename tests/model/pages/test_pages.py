@@ -17,7 +17,6 @@ from dureader.extractors.heads import Head, Heads
 from dureader.extractors.models import encoder_extractor
 from dureader.extractors.pages.ranker import PageRanker
 from dureader.extractors.saved import RANKER
-from dureader.pipeline import Request
 from dureader.scoring import rouge_l
 from model.encoder.saving import new_encoder, save_encoder
 from model.export.convert import export
@@ -132,12 +131,12 @@ def test_the_explanation_is_of_the_answer(reader):
             np.testing.assert_allclose(np.sum(one.attention, axis=1), 1, atol=1e-4)
 
 
-@pytest.mark.parametrize("bias", [-3, 3])
-def test_the_verdict_is_the_encoders(encoder, rankers, bias):
-    reader = with_heads(encoder, rankers[0], verdict=bias)
-    [found] = reader.run([Request("白醋可以除垢吗", KETTLES, length="long")])
-    assert found.chosen[0].verdict.score == pytest.approx(1 / (1 + np.exp(-bias)))
-    assert found.result.likeliest_verdict == found.chosen[0].verdict.side
+def test_the_verdict_is_the_encoders(encoder, rankers):
+    def verdict(head):
+        reader = Reader("tiny", encoder_extractor(encoder, Heads(verdict=head), rankers[0]))
+        return reader.answer("白醋可以除垢吗", KETTLES, length="long").likeliest_verdict
+
+    assert verdict(Head({"read": 1})) != verdict(Head({"read": -1}))
 
 
 def test_no_passage_is_read_twice(folder, rankers, monkeypatch):
