@@ -70,7 +70,7 @@ def tiny_export(tiny_run, tmp_path_factory):
     return out
 
 
-@pytest.fixture(scope="session", params=["fast"])
+@pytest.fixture(scope="session", params=["fast", "meaning"])
 def built_in(request):
     from dureader import Reader
 

@@ -121,7 +121,7 @@ def model_folder(path: Path | str | None) -> Path:
     `fast` and `meaning` name the built-in ones, unless a model of the user's lies at that path.
     """
     if path is None:
-        return FAST
+        return MEANING
     for folder in (settled(Path(path)), settled(Path(path) / "best")):
         if (folder / CHOICES).is_file():
             raise InputError(

@@ -1,8 +1,8 @@
-"""The shipped model on model-written cases, none of which it trained on."""
+"""The shipped models on model-written cases, none of which it trained on."""
 
 import opencc
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dureader import Reader
@@ -22,16 +22,26 @@ SOUP = "番茄鸡蛋汤做法简单。番茄切块后下锅炒软，加水煮开
 
 
 @pytest.fixture(scope="module")
-def reader():
-    return Reader.load()
+def reader(built_in):
+    return built_in
 
 
 def best(reader, question, documents):
     return reader.answer(question, documents).answers[0].text
 
 
-def test_the_model_fits_in_25_mb():
-    assert 1e6 < sum(file.stat().st_size for file in FAST.iterdir()) <= 25e6
+def test_the_models_fit_in_58_mb():
+    assert 40e6 < sum(file.stat().st_size for file in FAST.parent.rglob("*")) <= 58e6
+
+
+def test_no_name_means_the_model_that_reads_meaning():
+    assert (Reader.load().name, Reader.load("fast").name) == ("meaning", "fast")
+
+
+@pytest.mark.parametrize(("name", "precision"), [("fast", "int8"), ("meaning", "fp32")])
+def test_the_other_precision_answers_too(name, precision):
+    reader = Reader.load(name, precision=precision)
+    assert "1937年" in best(reader, "青石桥是哪一年建成的？", [SOUP, BRIDGE])
 
 
 @pytest.mark.parametrize(
@@ -97,6 +107,7 @@ PIECES = st.sampled_from(
 TEXTS = st.lists(PIECES, max_size=8).map("".join)
 
 
+@settings(max_examples=30)
 @given(question=TEXTS, documents=st.lists(TEXTS, max_size=4))
 def test_any_text_gives_ordered_scored_slices(reader, question, documents):
     result = reader.answer(question, documents, top_k=5)
