@@ -48,7 +48,7 @@ def ours(file: str) -> dict[str, float]:
     from preprocess.config import load_config
     from preprocess.pipeline import prepare
 
-    config = load_config("dureader").replace("data", train=[Path(file)])
+    config = load_config("hierarchical").replace("data", train=[Path(file)])
     with tempfile.TemporaryDirectory() as out:
         elapsed = seconds(lambda: prepare(config, Path(out)))
         disk = sum(one.stat().st_size for one in Path(out).rglob("*"))
