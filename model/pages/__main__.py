@@ -21,24 +21,24 @@ from dureader.extractors.saved import ONNX_GRAPHS, ModelInfo, model_folder
 from dureader.reader import Reader
 from dureader.records import Length, Question
 from dureader.scoring import rouge_l
+from model.builtin.sources import fetch_sources
 from model.confidence.figures import calibration_error
 from model.fast.lessons import demo_questions, model_labelled
 from model.pages.fit import FOLDS, RIGHT, SETTINGS, fit_page_rankers, page_cases
 from model.pages.lessons import page_lessons, pasted_lessons
 from model.ranking.figures import Answered, absence, by_type, quintiles, rouge, swapped
 
+_PLACE = click.Path(file_okay=False, path_type=Path)
+
 
 @click.command(cls=Command)
 @click.argument("model")
-@click.option(
-    "--data",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    required=True,
-    help="Holds dureader-demo/, stard/ and collections/.",
-)
+@click.option("--data", type=_PLACE, default="data", help="Where the data sets are, or go.")
 def command(model: str, data: Path) -> None:
     """Give MODEL, an encoder that never trained on the DuReader demo, a ranker for web pages."""
-    for line in fit_and_assess(model_folder(model), data):
+    folder = model_folder(model)
+    fetch_sources(data)
+    for line in fit_and_assess(folder, data):
         click.echo(line)
 
 
