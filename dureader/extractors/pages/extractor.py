@@ -18,7 +18,9 @@ from dureader.extractors.spans.extractor import placed
 from dureader.records import PassageTrace
 from dureader.retrieval.found import Found
 
-_SURE = 0.7  # With `length` auto, evidence that is this likely to be right answers by itself.
+# With `length` auto, evidence that is this likely to be right answers by itself. The ranker chooses
+# better sentences from long pages, and as good ones from short texts, so sentences must be surer.
+_SURE, _SURE_SENTENCES = 0.7, 0.9
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,12 @@ class PageExtractor:
     def _findings(self, found: Found) -> Findings:
         rounds = self.evidence.rounds_of(found)
         settled = self.evidence.settle(rounds)
-        plain = self.evidence.findings(settled)
-        if settled is None or (found.query.length == "auto" and _is_sure(plain)):
-            return plain
+        plain = partial(self.evidence.findings, settled)
+        if settled is None or (found.query.length == "auto" and _is_sure(plain())):
+            return plain()
         *_, weighing = settled, *rounds
         if (pages := survey_pages(self.encoder, found, weighing)) is None:
-            return plain
+            return plain()
         choice = self.ranker.choose(pages)
         answered = self.ranker.answered.chance(choice.signals)
         best = answered * self.ranker.right.chance(choice.signals)
@@ -59,7 +61,8 @@ def survey_pages(encoder: Encoder, found: Found, weighing: Weighing) -> Survey |
 
 
 def _is_sure(findings: Findings) -> bool:
-    return 1 - (findings.no_answer or 0.0) > _SURE
+    bar = _SURE_SENTENCES if next(iter(findings.candidates)).method == "sentences" else _SURE
+    return 1 - (findings.no_answer or 0.0) > bar
 
 
 def _candidates(
