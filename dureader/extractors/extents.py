@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dureader.text.clean import fold
 from dureader.documents import Block, Kind
 from dureader.extractors.candidates import Method
 from dureader.query.kinds import asks
@@ -14,17 +15,23 @@ from dureader.retrieval.passages import Passage, Range
 
 COMFORTABLE = 250
 """The most characters that an answer grows to, unless a list needs more."""
-_COST = 0.001  # What a character must add to the chance that the answer is covered.
+# What a character, and a sentence, must add to the chance that the answer is covered.
+_COST, _SENTENCE_COST = 0.001, 0.03
 _SENTENCE = re.compile(r"\S(?:.*?(?:[。！？]+[”’」』）)]*|(?<=[^\W\d])[.!?](?=\s))|.*\S)?")
 _RARE = r"[\u3400-\u4dbf\U00020000-\U0003ffff]"
 _UNBROKEN = re.compile(
     rf"\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)*|[A-Za-z]+|{_RARE}+[\u4e00-\u9fff]"
 )
+_FIGURE = re.compile(r"[\d一二两三四五六七八九十百千半]")
+_BEFORE_FIGURE = re.compile(
+    r"(?:(?:不得?|不能|未)?(?:超过|[少低高多晚早大小]于|年?满)|至[少多]|最[多少长短高低迟]|不足|提前)\s?$"
+)
+_AFTER_FIGURE = re.compile(r"\s?(?:及?以[上下内]|之内|内(?![容存部])|[以之][前后]|左右)")
 _LEADS_IN = re.compile(r"[：:]\W{0,9}$|如下|以下|下列|下面|例如|示例")
 _NUMBERED = re.compile(r"\W{0,3}(?:第|步骤)?\s?[\d一二三四五六七八九十①-⑳]")
 _STEP = re.compile(r"\W{0,3}(?:[\d①-⑳]|步骤|第.{1,2}步)")
 _EXCEPTION = re.compile("但|不过|然而|否则")
-_POINTS_BACK = re.compile("这|它|此|因此|所以|否则|但|在此|为此")
+_POINTS_BACK = re.compile("这[样些就时]|它|此|因此|所以|否则|但|在此|为此")
 _ENUMERATES = re.compile("哪些|哪几|步骤|流程|分别")
 _LISTED = (Kind.ITEM, Kind.CODE)
 _LEAVES = (Kind.PARAGRAPH, *_LISTED)
@@ -43,12 +50,25 @@ def unbroken(text: str, start: int, end: int) -> Range:
     return start, end
 
 
+def qualified(text: str, start: int, end: int) -> Range:
+    """A figure with the words that bound it, without which 不超过30日 would read as 30日."""
+    if not _FIGURE.search(fold(text[start:end])):
+        return start, end
+    before = _BEFORE_FIGURE.search(fold(text[max(start - 8, 0) : start]))
+    after = _AFTER_FIGURE.match(fold(text[end : end + 8]))
+    return start - len(before[0] if before else ""), end + len(after[0] if after else "")
+
+
 def best_run(units: Sequence[Range], chances: np.ndarray) -> Range:
     """The neighbouring units that best repay their length with the chance of holding the answer."""
     peak = int(chances.argmax())
     totals = np.append(0, chances.cumsum())
     runs = [
-        (totals[b + 1] - totals[a] - _COST * size, units[a][0], units[b][1])
+        (
+            totals[b + 1] - totals[a] - _COST * size - _SENTENCE_COST * (b - a),
+            units[a][0],
+            units[b][1],
+        )
         for a in range(peak + 1)
         for b in range(peak, len(units))
         if (size := units[b][1] - units[a][0]) <= COMFORTABLE or a == b
@@ -69,7 +89,7 @@ def widen(query: Query, passage: Passage, run: Range, has_phrase: bool) -> tuple
     touched = [i for i, block in enumerate(blocks) if block.start < run[1] and block.end > run[0]]
     if not touched:
         return run, "sentences"
-    listing, how = bool(_ENUMERATES.search(query.text)), query.kind == "method"
+    listing, how = bool(_ENUMERATES.search(fold(query.text))), query.kind == "method"
     (start, end), head, tail = run, touched[0], touched[-1]
     item = next((i for i in touched if blocks[i].kind == Kind.ITEM), None)
 
@@ -83,7 +103,8 @@ def widen(query: Query, passage: Passage, run: Range, has_phrase: bool) -> tuple
             start, end, head = start if top == head else blocks[top].start, whole, top
     elif _opens(text, blocks, tail, end, listing or how):
         whole = blocks[_list_end(text, blocks, tail)].end
-        end = whole if allowed(start, whole, True) else end
+        fitting = (one.end for one in blocks[tail:] if one.end <= min(whole, start + COMFORTABLE))
+        end = whole if allowed(start, whole, True) else max(end, *fitting, 0)
     elif blocks[tail].kind == Kind.CODE and allowed(start, blocks[tail].end, how):
         end = blocks[tail].end
     is_long = end - start > COMFORTABLE and (start, end) != run
@@ -102,10 +123,10 @@ def _with_neighbours(text: str, run: Range, bounds: Range) -> Range:
     """Add an exception that follows the run, and the sentence that it points back to."""
     start, end = run
     for first, last in sentences(text, end, min(bounds[1], end + COMFORTABLE))[:1]:
-        if _EXCEPTION.match(text, first) and last - start <= COMFORTABLE:
+        if _EXCEPTION.match(fold(text[first:last])) and last - start <= COMFORTABLE:
             end = last
     for first, _ in sentences(text, max(bounds[0], start - COMFORTABLE), start)[-1:]:
-        if _POINTS_BACK.match(text, start) and end - first <= COMFORTABLE:
+        if _POINTS_BACK.match(fold(text[start:end])) and end - first <= COMFORTABLE:
             start = first
     return start, end
 

@@ -82,8 +82,12 @@ def fit_chances(heads: Heads, weighed: Sequence[Weighed], gives_verdicts: bool) 
     found = fit_chance([w.signals for _, w in states], right, 10.0, weights=weights)
     lasts = [(one.trial, one.rounds[-1]) for one in weighed if one.rounds]
     placed = [(t, w) for t, w in lasts if _is_found(t, w) and not t.asked.verdict]
-    right = [trial.accepts(w.best.passage.document, w.best.span) for trial, w in placed]
-    span = fit_chance([w.signals for _, w in placed], right, 3.0, names=_SPAN_SIGNALS)
+    # CMRC's references often take in a whole clause, where people would accept a phrase of it.
+    weights = [0.3 if trial.way.startswith("cmrc") else 1.0 for trial, _ in placed]
+    right = [trial.accepts(w.best.passage.document, w.best.phrase) for trial, w in placed]
+    span = fit_chance(
+        [w.signals for _, w in placed], right, 3.0, names=_SPAN_SIGNALS, weights=weights
+    )
     heads = replace(heads, found=found, span=span)
     if not gives_verdicts:
         return heads

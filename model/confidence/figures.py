@@ -33,7 +33,7 @@ def cross_validate(extractor: EvidenceExtractor, weighed: Sequence[Weighed]) -> 
         heads = fit_chances(extractor.heads, others, extractor.gives_verdicts)
         fitted = replace(extractor, heads=heads)
         for one in (one for one, own in zip(weighed, folds, strict=True) if own == fold):
-            weighing, trial = fitted.settle(one.rounds), one.trial
+            weighing, trial = fitted.settle(w.under(heads) for w in one.rounds), one.trial
             result, chosen = conclude(trial.found.query, fitted.findings(weighing), 1)
             right = any(trial.accepts(c.document, (c.start, c.end)) for c in chosen[:1])
             judged.append(Judged(trial, result, right, len(weighing.options) if weighing else 0))

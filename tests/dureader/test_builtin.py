@@ -34,6 +34,10 @@ def test_the_models_fit_in_58_mb():
     assert 40e6 < sum(file.stat().st_size for file in FAST.parent.rglob("*")) <= 58e6
 
 
+def test_a_span_that_the_model_is_sure_of_comes_alone(reader):
+    assert best(reader, "青石桥全长多少米", [BRIDGE]) == "186米"
+
+
 def test_no_name_means_the_model_that_reads_meaning():
     assert (Reader.load().name, Reader.load("fast").name) == ("meaning", "fast")
 
@@ -53,7 +57,7 @@ def test_the_other_precision_answers_too(name, precision):
     ],
 )
 def test_a_fact_gets_a_phrase_and_its_entity(reader, question, answer):
-    result = reader.answer(question, [SOUP, BRIDGE])
+    result = reader.answer(question, [SOUP, BRIDGE], length="short")
     assert answer in result.answers[0].text
     assert len(result.answers[0].text) <= len(answer) + 4
     assert any(answer in entity for entity in result.entity_answers)

@@ -81,15 +81,12 @@ class EvidenceExtractor:
         ]
 
     def _is_clear(self, weighing: Weighing) -> bool:
-        return (
-            weighing.shares.max() > _CLEAR_SHARE
-            and self.heads.found.chance(weighing.signals) > _CLEAR_CHANCE
-        )
+        return weighing.shares.max() > _CLEAR_SHARE and weighing.found > _CLEAR_CHANCE
 
     def findings(self, weighing: Weighing | None) -> Findings:
         if weighing is None:
             return Findings(no_answer=1.0)
-        found = self.heads.found.chance(weighing.signals)
+        found = weighing.found
         return Findings(self._candidates(weighing, found), 1 - found, partial(_trace, weighing))
 
     def _candidates(self, weighing: Weighing, found: float) -> Iterator[Candidate]:
@@ -107,7 +104,8 @@ class EvidenceExtractor:
                 and query.kind == "method"
             ):
                 short = False
-            (start, end), method = (option.span, method) if short else (long, long_method)
+            span = option.phrase if query.length == "auto" else option.span
+            (start, end), method = (span, method) if short else (long, long_method)
             chance = found * (span_chance if short else 1) * weighing.shares[index] / top
             ceiling = min(ceiling, chance)
             context = min(passage.start, long[0], start), max(passage.end, long[1], end)
@@ -124,10 +122,9 @@ class EvidenceExtractor:
 def _is_short(query: Query, option: Option, chance: float) -> bool:
     if query.length != "auto":
         return query.length == "short"
-    if option.passage.kind != Kind.ROW:
-        return query.kind != "yesno" and chance > _SURE_SPAN
-    sure = _SURE_SPAN if query.kind == "yesno" else _SURE_CELL
-    return chance > sure and option.span[1] - option.span[0] <= COMFORTABLE
+    sure = _SURE_CELL if option.passage.kind == Kind.ROW else _SURE_SPAN
+    size = option.span[1] - option.span[0]
+    return query.kind != "yesno" and chance > sure and size <= COMFORTABLE
 
 
 def _section(option: Option, answer: Range, method: Method) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 from dureader.documents import Kind
 from dureader.extractors.evidence.subject import Subject
 from dureader.extractors.evidence.tables import Lookup
-from dureader.extractors.extents import best_run, sentences
+from dureader.extractors.extents import best_run, qualified, sentences, unbroken
 from dureader.extractors.heads import Head, logit, sigmoid, softmax
 from dureader.extractors.readings import Reading
 from dureader.retrieval.passages import Passage, Range
@@ -63,6 +63,14 @@ class Option:
             return self.pieces[int(self.cell_chances.argmax())]
         first, last = self._best_span
         return int(self.offsets[first, 0]), int(self.offsets[last, 1])
+
+    @cached_property
+    def phrase(self) -> Range:
+        """The short answer, as it is shown where the model itself chooses to be short."""
+        if self.passage.kind == Kind.ROW:
+            return self.span
+        text = self.passage.document.text
+        return qualified(text, *unbroken(text, *self.span))
 
     @cached_property
     def wording(self) -> str:

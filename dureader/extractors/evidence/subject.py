@@ -59,6 +59,17 @@ class Subject:
             },
         }
 
+    def is_swapped(self, evidence: str) -> bool:
+        """Whether the evidence has none of the question's words, but a look-alike of each.
+
+        A look-alike has another first character, as 婚假 has for 产假.
+        """
+        text, words = fold(evidence), self._groups["words"]
+        if not words or any(_held(word, text) for word in self._words):
+            return False
+        endings = {word[1:] for word, _ in rjieba.tag(text)}
+        return all(word[1:] in endings for word in words)
+
     def anywhere(self) -> dict[str, float]:
         return self.signals("\n".join(self._everywhere), "anywhere_")
 

@@ -102,6 +102,13 @@ class Weighing:
         return (option.span if option.span[1] - option.span[0] <= COMFORTABLE else run), "cell"
 
     @cached_property
+    def found(self) -> float:
+        """The chance that the best passage's long answer is right."""
+        chance, passage = self.heads.found.chance(self.signals), self.best.passage
+        swapped = self.query.kind != "yesno" and self.subject.is_swapped(passage.searchable)
+        return chance / 2 if swapped else chance
+
+    @cached_property
     def signals(self) -> dict[str, float]:
         """Of the best passage, among the others."""
         first, best = self.order[0], self.best

@@ -21,7 +21,14 @@ RECORDS = [
     {"question": "首都在哪", "documents": ["北京"]},
 ]
 QUESTIONS = [
-    Question(7, "鲸是鱼吗", (Document("不是。\n它用肺\u2028呼吸😀", "鲸"),), "YES_NO", ("不是",)),
+    Question(
+        7,
+        "鲸是鱼吗",
+        (Document("不是。\n它用肺\u2028呼吸😀", "鲸"),),
+        "YES_NO",
+        ("不是",),
+        length="long",
+    ),
     Question(2, "首都在哪", (Document("北京"),)),
 ]
 FIRST, SECOND = (json.dumps(record, ensure_ascii=False) for record in RECORDS)

@@ -82,7 +82,7 @@ def in_every_format(paragraphs):
     body = "".join(f"<p>\n  {html.escape(p[:9])}\n  {html.escape(p[9:])}</p>" for p in paragraphs)
     return {
         "manual.txt": "\n".join(paragraphs).encode(),
-        "manual.md": ("# " + "\n\n".join(paragraphs)).encode(),
+        "manual.md": "\n\n".join(paragraphs).encode(),
         "manual.html": f"<title>保修期是多久</title><script>var a;</script>{body}".encode(),
         "manual.docx": word(paragraphs),
         "manual.pdf": typeset_pdf(paragraphs),
