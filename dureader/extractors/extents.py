@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dureader.text.clean import fold
 from dureader.documents import Block, Kind
 from dureader.extractors.candidates import Method
 from dureader.query.kinds import asks
 from dureader.query.parse import Query
 from dureader.retrieval.excerpts import scope
 from dureader.retrieval.passages import Passage, Range
+from dureader.text.clean import fold
 
 COMFORTABLE = 250
 """The most characters that an answer grows to, unless a list needs more."""

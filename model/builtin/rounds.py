@@ -39,7 +39,8 @@ def deal(lessons: Sequence[Lesson]) -> list[Lesson]:
 def _first_round(
     lessons: Iterable[Lesson], generator: random.Random
 ) -> tuple[list[Lesson], list[Lesson]]:
-    taken, rest = [], []
+    taken: list[Lesson] = []
+    rest: list[Lesson] = []
     seen: Counter[tuple[str, str]] = Counter()
     for lesson in lessons:
         first, key = lesson.rows[0], (lesson.source, lesson.question.rstrip("？?"))

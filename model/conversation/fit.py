@@ -41,8 +41,8 @@ def _fit(talks: Sequence[Talk], start: Heads) -> Heads:
 
 
 def likeness(one: str, other: str) -> float:
-    letters = ("".join(filter(str.isalnum, fold(text))) for text in (one, other))
-    return SequenceMatcher(None, *letters).ratio()
+    first, second = ("".join(filter(str.isalnum, fold(text))) for text in (one, other))
+    return SequenceMatcher(None, first, second).ratio()
 
 
 def _best_options(talk: Talk, step: Step) -> np.ndarray:

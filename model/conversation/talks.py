@@ -10,6 +10,7 @@ from typing import Any
 
 from dureader.conversation.resolve import searcher
 from dureader.conversation.step import Search
+from dureader.documents import Document
 from dureader.query.history import Turn, parse_history
 from dureader.query.parse import parse_query
 from dureader.records import TextSpan
@@ -93,7 +94,8 @@ def _other_topics(asked: Asked, questions: Sequence[Asked], generator: random.Ra
 def dialogue_talks(folder: Path, domains: Collection[str]) -> Iterator[Talk]:
     """Each user's turn but the first that is answered from the text. A domain is searched whole."""
     for domain in domains:
-        documents, nodes = [], {}
+        documents: list[Document] = []
+        nodes = {}
         for stored in _records(folder / "documents.jsonl"):
             if stored["domain"] == domain:
                 document, ranges = node_tree(stored["graph"])

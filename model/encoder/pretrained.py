@@ -46,7 +46,9 @@ def _useful(pieces: list[tuple[str, float]], first: int) -> list[int]:
     A piece that joins a mark or a particle to its neighbour, as 是中国 or 》。 does, is left out,
     since an answer could not start or end inside it.
     """
-    always, latin, other = [], [], []
+    always: list[int] = []
+    latin: list[int] = []
+    other: list[int] = []
     for i in sorted(range(first, len(pieces)), key=lambda i: -pieces[i][1]):
         piece = pieces[i][0]
         text = piece.removeprefix("▁")

@@ -22,7 +22,8 @@ from model.saving import weights_of
 
 def new_encoder(settings: EncoderSettings) -> tuple[EncoderNetwork, Tokens]:
     weights = starting_weights(settings.pretrained, settings.layers)
-    network = EncoderNetwork(settings, Sizes(*weights["words.weight"].shape, 0, 0, 0))
+    words, width = weights["words.weight"].shape
+    network = EncoderNetwork(settings, Sizes(words, width, 0, 0, 0))
     fill(network, weights, settings.pretrained)
     return network, Tokens(read_tokenizer(settings.pretrained)[0], network.limit)
 

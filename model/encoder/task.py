@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from paddle import Tensor
@@ -89,7 +90,7 @@ def _prepare(config: Config, out: Path) -> Path:
     with turn_to_write(cache := (config.data.cache or out / "cache") / key):
         if not cache.exists():
             with atomic_folder(cache) as folder:
-                report = {}
+                report: dict[str, Any] = {}
                 for name, found in splits.items():
                     labeller = Labeller(config.labels.min_rouge_l)
                     lessons = tqdm(

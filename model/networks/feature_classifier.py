@@ -76,7 +76,9 @@ def candidate_features(item: ChoiceQuestion) -> dict[Feature, list]:
             for step in _OFFSETS
         ]
         left, right, far_left, far_right = same
-        return [x.any() for x in (left, right, left & far_left, right & far_right, left & right)]
+        return [
+            bool(x.any()) for x in (left, right, left & far_left, right & far_right, left & right)
+        ]
 
     def gaps(own: np.ndarray, units: np.ndarray) -> np.ndarray:
         """[occurrences, cues]: how many units lie between each and the nearest of each cue."""

@@ -21,7 +21,7 @@ class Probes:
 
     def without(self, folds: Collection[int], penalty: float = _PENALTY) -> np.ndarray:
         kept = [sums for fold, sums in enumerate(self._sums) if fold not in folds]
-        gram, moments = (np.sum(one, 0, np.float64) for one in zip(*kept, strict=True))
+        gram, moments = (np.asarray(np.sum(one, 0, np.float64)) for one in zip(*kept, strict=True))
         # Each input is held back by its own spread, so the states' scale does not matter.
         ridge = penalty * (gram.diagonal() - gram[-1] ** 2 / gram[-1, -1]).clip(min=0) + 1e-3
         return _SCALE * solve(gram + np.diag(ridge), moments, assume_a="pos").astype(np.float32)

@@ -57,10 +57,12 @@ def tally_of(assessment: Assessment) -> Tally:
     if assessment.task != "span":
         right = np.array([one.prediction in one.references for one in outcomes.values()], float)
         return Accuracy(tuple(outcomes), {"right": right, "items": np.ones(len(right))}, False)
-    formats = {
-        name: all(getattr(one, name) for one in outcomes.values()) for name in ("squad", "coqa")
-    }
+    squad = all(one.squad for one in outcomes.values())
+    coqa = all(one.coqa for one in outcomes.values())
     return Scorer().tally(
         {key: AnswerSet((one.prediction,)) for key, one in outcomes.items()},
-        {key: AnswerSet(tuple(one.references), **formats) for key, one in outcomes.items()},
+        {
+            key: AnswerSet(tuple(one.references), squad=squad, coqa=coqa)
+            for key, one in outcomes.items()
+        },
     )

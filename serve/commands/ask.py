@@ -31,7 +31,7 @@ from serve.commands.options import length_option, reader_options
 def answer_options(top_k: int) -> Callable[..., Any]:
     """Where to answer from, and how. `chat` takes the same."""
     path = click.Path(path_type=Path)
-    options = (
+    options: tuple[Callable[..., Any], ...] = (
         click.argument("paths", nargs=-1, type=path, metavar="[PATH]..."),
         click.option("--index", type=path, help="An index to answer from."),
         reader_options,

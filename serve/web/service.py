@@ -117,9 +117,9 @@ class Service:
         if origin and _is_long(job.request):
             call = self._apart.call
             return self.long, partial(call, _load_and_do, (origin, job), client_check())
-        return usual, partial(_load_and_do, origin, job) if model else partial(
-            _do, self.reader, job
-        )
+        if model:
+            return usual, partial(_load_and_do, Origin(model), job)
+        return usual, partial(_do, self.reader, job)
 
     def _written(self, queries: Sequence[Query], done: Sequence[_Done]) -> list[Result]:
         """The wait is on the request's own thread. Past `WAITING` requests, none is made."""

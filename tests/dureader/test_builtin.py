@@ -127,6 +127,7 @@ def test_a_how_to_stops_at_the_next_heading(reader):
     assert best(reader, "路由器怎么恢复出厂设置", [ROUTER]).endswith("自动重启即可。")
 
 
-def test_spaces_around_a_number_do_not_end_the_evidence(reader):
+def test_spaces_around_a_number_do_not_end_a_run():
+    reader = Reader.load("fast")
     sentence = "滤芯不能用水清洗，建议每 6 个月更换一次。"
     assert best(reader, "滤芯可以水洗吗？", [f"本机的额定功率是 38 瓦。{sentence}"]) == sentence

@@ -99,8 +99,14 @@ def test_a_run_begun_from_builtin_resumes_from_the_network_now_called_fast(copy)
 def test_a_preset_is_still_there_and_a_config_made_from_it_means_the_same(name):
     load_config(presets()[name])
     found = resolved(Config(**PRESETS[name])).model_dump(mode="json")
-    for section, values in PRESETS[name].items():
-        assert {key: found[section][key] for key in values} == values
+    assert stored_part(found, PRESETS[name]) == PRESETS[name]
+
+
+def stored_part(found, stored):
+    """A later release may add settings, at any depth."""
+    if not isinstance(stored, dict):
+        return found
+    return {key: stored_part(found[key], value) for key, value in stored.items()}
 
 
 @pytest.mark.parametrize("retriever", ["bm25", "tfidf"])

@@ -94,7 +94,8 @@ class Tokens:
                 ranges.append((line.start(), line.start() + 1))
                 continue
             parts = _WORD_START.split(line[0])
-            places, at = [], line.start()
+            places: list[int] = []
+            at = line.start()
             for part in parts:
                 places += range(at, at + len(part) + 1)
                 at += len(part)

@@ -74,13 +74,14 @@ def test_an_index_keeps_its_retriever_until_told_otherwise(docs, out):
 
 
 def test_each_skipped_file_is_listed_with_its_reason(docs, out):
-    for name in ("photo.jpg", "broken.pdf", "~$open.docx"):
+    for name in ("photo.jpg", "song.mp3", "broken.pdf", "~$open.docx"):
         write(docs / name, "x")
     (docs / "link.txt").symlink_to("nowhere")
     (docs / "sub" / "loop").symlink_to(docs)
     os.mkfifo(docs / "pipe.txt")
     reasons = {
-        "photo.jpg": "unknown file type",
+        "photo.jpg": "--ocr",
+        "song.mp3": "unknown file type",
         "broken.pdf": "damaged",
         "~$open.docx": "temporary",
         "link.txt": "broken link",

@@ -37,7 +37,7 @@ BERT = [
 CLOZE = ["data.train={cloze_file}", "model.hidden_size=8"]
 # A key is a preset, then any switches that the case adds. A name in braces is a fixture.
 CASES = {
-    "hierarchical": [*SPAN, *HIERARCHY, "model.encoder_layers=1"],
+    "hierarchical": [*SPAN, *HIERARCHY, "model.encoder_layers=1", "model.hidden_size=12"],
     "dureader": [*SPAN, *HIERARCHY, "model.encoder_layers=1", "train.warm_up=0"],
     "hierarchical+ranking+verification": [
         *(*SPAN, *HIERARCHY, "model.encoder_layers=1", "model.summary=false"),
