@@ -22,7 +22,8 @@ from dureader.retrieval.passages import Passage, Range
 
 Read = Callable[[Query, Sequence[Passage]], list[Reading]]
 
-_SURE_SPAN, _SURE_CELL = 0.85, 0.35
+# In a rule or a manual, a phrase without its conditions misleads more often than in plain prose.
+_SURE_IN_SECTION, _SURE_IN_PROSE, _SURE_CELL = 0.93, 0.7, 0.35
 _CLEAR_SHARE, _CLEAR_CHANCE = 0.9, 0.85
 # So little text is read in longer pieces, which keep a pronoun beside what it stands for.
 _LITTLE, _LONG_PIECE = 1300, 620
@@ -122,7 +123,9 @@ class EvidenceExtractor:
 def _is_short(query: Query, option: Option, chance: float) -> bool:
     if query.length != "auto":
         return query.length == "short"
-    sure = _SURE_CELL if option.passage.kind == Kind.ROW else _SURE_SPAN
+    passage = option.passage
+    sure = _SURE_IN_SECTION if passage.section or passage.article else _SURE_IN_PROSE
+    sure = _SURE_CELL if passage.kind == Kind.ROW else sure
     size = option.span[1] - option.span[0]
     return query.kind != "yesno" and chance > sure and size <= COMFORTABLE
 
