@@ -9,7 +9,6 @@ from typing import Any
 import click
 import numpy as np
 
-from benchmarks.baselines import bert
 from benchmarks.harness import DEMO_DEV, data_option, fresh, seconds
 from dureader import Reader
 from dureader.cpu import cores
@@ -22,7 +21,7 @@ from dureader.retrieval.building import build_index
 from dureader.retrieval.index import Index
 from dureader.storage import write_arrays
 
-_CANDIDATES = 20
+_BERT, _CANDIDATES = "google-bert/bert-base-chinese", 20
 
 
 def build_bert(folder: str) -> None:
@@ -34,7 +33,7 @@ def build_bert(folder: str) -> None:
     from model.saving import weights_of
     from preprocess.config import load_config
 
-    settings: Any = network_settings(load_config("encoder", [f"model.pretrained={bert.NAME}"]))
+    settings: Any = network_settings(load_config("encoder", [f"model.pretrained={_BERT}"]))
     network, tokens = new_encoder(settings)
     save_encoder(network, tokens, "bert", Path(folder))
     write_arrays(Path(folder, WEIGHTS), rounded(weights_of(network)))

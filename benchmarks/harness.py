@@ -31,9 +31,10 @@ def fresh(function: Callable[..., Any], *arguments: Any, prefix: Sequence[str] =
     module = sys.modules[function.__module__].__spec__
     assert module, "run benchmarks with `python -m`"
     with tempfile.TemporaryDirectory() as scratch:
-        result, log = Path(scratch, "result.json"), Path(scratch, "log")
-        call = json.dumps([module.name, function.__name__, arguments, str(result)])
-        command = [*prefix, sys.executable, "-m", "benchmarks.harness", call]
+        call, result, log = (Path(scratch, name) for name in ("call", "result", "log"))
+        described = json.dumps([module.name, function.__name__, arguments, str(result)])
+        call.write_text(described, encoding="utf-8")
+        command = [*prefix, sys.executable, "-m", "benchmarks.harness", str(call)]
         peak = 0
         with log.open("wb") as out, psutil.Popen(command, stdout=out, stderr=out) as process:
             while process.poll() is None:
@@ -60,6 +61,6 @@ def median_seconds(work: Callable[[], Any], repeats: int) -> float:
 
 
 if __name__ == "__main__":
-    module_name, name, values, file = json.loads(sys.argv[1])
+    module_name, name, values, file = json.loads(Path(sys.argv[1]).read_bytes())
     found = getattr(importlib.import_module(module_name), name)(*values)
     Path(file).write_text(json.dumps(found), encoding="utf-8")
