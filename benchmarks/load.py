@@ -1,5 +1,6 @@
 """What a small question, the memory and stopping suffer from the dearest requests and rebuilds."""
 
+import math
 import socket
 import statistics
 import subprocess
@@ -14,6 +15,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
+import numpy as np
 
 from benchmarks.harness import data_option, seconds
 from benchmarks.posts import QUESTION, REQUESTS, prose
@@ -34,7 +36,7 @@ _DEAREST = (
     "analysis, questions",
 )
 _MOST_SLOWER, _MOST_MB, _MOST_SECONDS_STALE, _MOST_KEPT = 5, 1500, 2, 1.15
-_CLIENTS, _REBUILDS, _STALLED, _FILES = 16, 10, 500, 100
+_CLIENTS, _REBUILDS, _PROBES, _STALLED, _FILES = 16, 10, 9, 500, 100
 _PAUSE = 0.05
 
 
@@ -99,20 +101,27 @@ def _build(folder: Path, edition: int) -> None:
     subprocess.run([*command, "--out", str(folder / "index")], check=True, capture_output=True)
 
 
-def _rebuilds(server: Running, folder: Path) -> bool:
-    """A build counts as taken when the reply that shows it was sent for, not when it came."""
-    asking = as_json("/api/answer", question=QUESTION)
+def _seconds_stale(server: Running, edition: int) -> float:
+    """A request takes its build as it arrives and then queues, so no probe waits for another."""
     probe = as_json("/api/search", question="手册的版次", where={"path": "版次.txt"})
+
+    def sent_after(delay: float) -> float:
+        time.sleep(delay)
+        return delay if f"E{edition}。".encode() in server.post(probe)[1] else math.inf
+
+    with ThreadPoolExecutor(_PROBES) as pool:
+        return min(pool.map(sent_after, np.linspace(0, _MOST_SECONDS_STALE, _PROBES)))
+
+
+def _rebuilds(server: Running, folder: Path) -> bool:
+    asking = as_json("/api/answer", question=QUESTION)
     with _repeating(server, asking, _CLIENTS):
         time.sleep(3)
     before, delays = server.megabytes(), []
     with _repeating(server, asking, _CLIENTS) as statuses:
         for edition in range(1, _REBUILDS + 1):
             _build(folder, edition)
-            built = sent = time.perf_counter()
-            while f"E{edition}。".encode() not in server.post(probe)[1] and sent < built + 30:
-                sent = time.perf_counter()
-            delays.append(sent - built)
+            delays.append(_seconds_stale(server, edition))
     after = server.megabytes()
     click.echo(
         f"  {_CLIENTS} clients, {_REBUILDS} rebuilds: replies {dict(statuses)}, each build in use "

@@ -38,7 +38,7 @@ def load_graph(folder: Path, precision: str) -> Graph:
 
 
 def _saturates(probe: Path, options: Any) -> bool:
-    """Without VNNI, x86 adds pairs of byte products in 16 bits. The cure halves the speed."""
+    """Without VNNI, x86 adds pairs of byte products in 16 bits. The exact kernel is slower."""
     from onnxruntime import InferenceSession
 
     session = InferenceSession(probe, options, ["CPUExecutionProvider"])
