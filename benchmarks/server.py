@@ -93,7 +93,7 @@ def main(
         for question in demo
     ]
     reader = Reader.load(model, precision=precision)
-    print(f"{reader.name}, {precision}, {len(requests)} questions")
+    print(f"{reader.name}, {precision or 'default precision'}, {len(requests)} questions")
     for request in requests:  # A warm-up, as the lone client is for the server.
         reader.answer(**request)
     rates = [_library_rate(reader, requests, threads, seconds / 3) for threads in (1, WORKERS)]

@@ -43,11 +43,14 @@ def sentences(text: str, start: int, end: int) -> list[Range]:
 
 def unbroken(text: str, start: int, end: int) -> Range:
     """A span that cuts no number, no Latin word, and no name at a character that models lack."""
-    for found in _UNBROKEN.finditer(text, max(start - 40, 0), end + 40):
-        first, last = found.span()
-        start = first if first < start < last else start
-        end = last if first < end < last else end
-    return start, end
+    return _token_across(text, start)[0], _token_across(text, end)[1]
+
+
+def _token_across(text: str, cut: int) -> Range:
+    for found in _UNBROKEN.finditer(text, max(cut - 40, 0), cut + 40):
+        if found.start() < cut < found.end():
+            return found.span()
+    return cut, cut
 
 
 def qualified(text: str, start: int, end: int) -> Range:

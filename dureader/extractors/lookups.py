@@ -37,7 +37,8 @@ def look_up(found: Found) -> Findings | None:
     # Web pages repeat their question in their titles too, over far more than its answer.
     if query.length == "short" or (query.length == "long" and found.is_ranked):
         return None
-    entries = [(one, scope(one)) for one in found.passages if _is_entry(query, one)]
+    passages = found.passages if found.may_hold_entries else []
+    entries = [(one, scope(one)) for one in passages if _is_entry(query, one)]
     return _findings(entries, "entry") if entries else None
 
 

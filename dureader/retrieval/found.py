@@ -8,6 +8,7 @@ from typing import Any
 
 from dureader.documents import Document, Kind
 from dureader.files.structure import structured
+from dureader.query.kinds import asks
 from dureader.query.parse import Query
 from dureader.retrieval.codes import lacks_code, with_codes
 from dureader.retrieval.excerpts import Excerpt, excerpts
@@ -72,6 +73,12 @@ class Found:
     @property
     def lacks_code(self) -> bool:
         return bool(self.query.codes) and lacks_code(self.query, self.matches)
+
+    @property
+    def may_hold_entries(self) -> bool:
+        """Whether a heading or a title could be a FAQ's question. It costs no search."""
+        titles = (one.title or "" for one in self._structured)
+        return self.given is None or bool(self._outlined) or any(map(asks, titles))
 
     @property
     def is_prose(self) -> bool:
