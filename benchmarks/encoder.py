@@ -13,9 +13,9 @@ from benchmarks.harness import DEMO_DEV, data_option, fresh, seconds
 from dureader import Reader
 from dureader.cpu import cores
 from dureader.data.questions import read_questions
-from dureader.extractors.encoder.graphs import load_graph
-from dureader.extractors.encoder.model import Encoder
-from dureader.extractors.saved import ONNX_GRAPHS, WEIGHTS, ModelInfo, model_folder
+from dureader.reading.encoder.graphs import load_graph
+from dureader.reading.encoder.model import Encoder
+from dureader.reading.saved import ONNX_GRAPHS, WEIGHTS, ModelInfo, model_folder
 from dureader.query.parse import parse_query
 from dureader.retrieval.building import build_index
 from dureader.retrieval.index import Index

@@ -12,11 +12,11 @@ from dureader import Reader
 from dureader.cpu import cores
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
-from dureader.extractors.saved import ONNX_GRAPHS, ModelInfo, model_folder
-from dureader.extractors.spans.extractor import SpanExtractor
-from dureader.extractors.spans.inputs import Example, Tokens
-from dureader.extractors.spans.runtime import load_runtime
-from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS, RESERVED, Vocabulary
+from dureader.reading.saved import ONNX_GRAPHS, ModelInfo, model_folder
+from dureader.reading.span.extractor import SpanExtractor
+from dureader.reading.span.inputs import Example, Tokens
+from dureader.reading.span.runtime import load_runtime
+from dureader.reading.span.vocabulary import CHARACTER_SLOTS, RESERVED, Vocabulary
 from dureader.scoring import rouge_l
 
 _UNTRAINED_WORDS = 10_000

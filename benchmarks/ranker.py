@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.harness import data_option
 from dureader.extractors.runs.networks import run_logits
 from dureader.extractors.runs.ranker import rank_runs
-from dureader.extractors.saved import FAST
-from dureader.extractors.spans.extractor import SpanExtractor
+from dureader.reading.saved import FAST
+from dureader.reading.span.extractor import SpanExtractor
 from model.fast.lessons import demo_questions, layout_lessons, model_labelled, web_lessons
 from model.ranking.cases import Case, make_cases
 from model.ranking.runs import RunSettings, fit_runs

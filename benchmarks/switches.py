@@ -12,10 +12,10 @@ import click
 from benchmarks.harness import data_option, fresh
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
-from dureader.extractors.saved import ModelInfo, model_folder
-from dureader.extractors.spans.extractor import SpanExtractor
-from dureader.extractors.spans.runtime import load_runtime
-from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.reading.saved import ModelInfo, model_folder
+from dureader.reading.span.extractor import SpanExtractor
+from dureader.reading.span.runtime import load_runtime
+from dureader.reading.span.vocabulary import Vocabulary
 from dureader.reader import Reader
 from dureader.scoring import score_answers
 from model.fast.wikipedia import (

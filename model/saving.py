@@ -11,8 +11,8 @@ from paddle import Tensor, nn
 from paddle.static import InputSpec
 
 from dureader.errors import InputError
-from dureader.extractors.saved import PADDLE_GRAPH, WEIGHTS, ModelInfo
-from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
+from dureader.reading.saved import PADDLE_GRAPH, WEIGHTS, ModelInfo
+from dureader.reading.span.vocabulary import CHARACTER_SLOTS
 from dureader.storage import write_arrays
 from model.encoder.weights import read_weights
 from model.networks import build_network, describe_network

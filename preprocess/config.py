@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from dureader.errors import InputError
-from dureader.extractors.spans.settings import ReadingSettings, Settings
+from dureader.reading.span.settings import ReadingSettings, Settings
 
 Files = Annotated[list[Path], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]

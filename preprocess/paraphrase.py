@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from dureader.data.questions import read_questions
-from dureader.extractors.spans.material import analyse
-from dureader.extractors.spans.settings import ReadingSettings
+from dureader.reading.span.material import analyse
+from dureader.reading.span.settings import ReadingSettings
 from dureader.records import Question, TextSpan
 from dureader.scoring import rouge_l
 from dureader.storage import OutputFile

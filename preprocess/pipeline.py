@@ -18,7 +18,7 @@ from tqdm import tqdm
 from dureader.cpu import cores, exit_with_parent
 from dureader.data.entries import read_entries
 from dureader.errors import InputError
-from dureader.extractors.spans.vocabulary import RESERVED, Vocabulary
+from dureader.reading.span.vocabulary import RESERVED, Vocabulary
 from dureader.storage import atomic_file, atomic_folder, read_json, write_json
 from preprocess.config import Config
 from preprocess.folder import check_labels_replaceable, check_same_data

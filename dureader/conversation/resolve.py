@@ -6,7 +6,7 @@ from functools import cache
 from dureader.conversation.step import Search, Step
 from dureader.conversation.wording import Wording
 from dureader.extractors.heads import Head, load_heads
-from dureader.extractors.saved import FAST
+from dureader.reading.saved import FAST
 from dureader.query.history import Turn
 from dureader.query.parse import parse_query
 from dureader.retrieval.found import Found

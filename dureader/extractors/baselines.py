@@ -9,11 +9,11 @@ import numpy as np
 
 from dureader.extractors.candidates import Findings
 from dureader.extractors.heads import softmax
-from dureader.extractors.spans.decode import Span
-from dureader.extractors.spans.extractor import placed
-from dureader.extractors.spans.material import Material, analyse
-from dureader.extractors.spans.settings import ReadingSettings
-from dureader.extractors.spans.windows import Window
+from dureader.reading.span.decode import Span
+from dureader.reading.span.extractor import placed
+from dureader.reading.span.material import Material, analyse
+from dureader.reading.span.settings import ReadingSettings
+from dureader.reading.span.windows import Window
 from dureader.retrieval.found import Found
 
 _LEAD_CHARACTERS = 250

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dureader.errors import InputError
-from dureader.extractors.saved import CONFIDENCE
+from dureader.reading.saved import CONFIDENCE
 from dureader.storage import read_manifest, write_manifest
 
 _KIND, _VERSION = "dureader confidence", 1

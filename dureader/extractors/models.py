@@ -7,17 +7,17 @@ from pathlib import Path
 
 from dureader.extractors.baselines import BASELINES, Baseline
 from dureader.extractors.candidates import Candidate, Extractor, Findings
-from dureader.extractors.encoder.model import Encoder
+from dureader.reading.encoder.model import Encoder
 from dureader.extractors.evidence.extractor import EvidenceExtractor
 from dureader.extractors.extents import unbroken
 from dureader.extractors.heads import Heads
 from dureader.extractors.lookups import look_up
 from dureader.extractors.pages.extractor import PageExtractor
 from dureader.extractors.pages.ranker import PageRanker
-from dureader.extractors.readings import Reading
-from dureader.extractors.saved import ModelInfo, model_folder
-from dureader.extractors.spans.extractor import SpanExtractor
-from dureader.extractors.spans.passages import read_passages
+from dureader.reading.readings import Reading
+from dureader.reading.saved import ModelInfo, model_folder
+from dureader.reading.span.extractor import SpanExtractor
+from dureader.reading.span.passages import read_passages
 from dureader.query.parse import Query
 from dureader.retrieval.codes import with_codes
 from dureader.retrieval.found import Found

@@ -8,9 +8,9 @@ from tqdm import tqdm
 
 from dureader.console import Command, notice
 from dureader.errors import needs_extra
-from dureader.extractors.encoder.graphs import load_graph
-from dureader.extractors.encoder.model import Encoder
-from dureader.extractors.saved import CONFIDENCE, MANIFEST, RANKER, SAVED_EPOCH, model_folder
+from dureader.reading.encoder.graphs import load_graph
+from dureader.reading.encoder.model import Encoder
+from dureader.reading.saved import CONFIDENCE, MANIFEST, RANKER, SAVED_EPOCH, model_folder
 from model.builtin.course import Course
 from model.builtin.rounds import deal
 from model.builtin.sources import fetch_sources

@@ -11,7 +11,7 @@ from dureader.extractors.evidence.extractor import EvidenceExtractor
 from dureader.extractors.evidence.tables import CELL_HEAD
 from dureader.extractors.heads import Heads, save_heads
 from dureader.extractors.models import Structured, load_extractor
-from dureader.extractors.saved import model_folder
+from dureader.reading.saved import model_folder
 from model.confidence.calibrate import fit_chances, fit_choices, read_all
 from model.confidence.cells import fit_cell_head
 from model.confidence.figures import cross_validate, describe

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dureader.extractors.encoder.tokens import Cut, Tokens
+from dureader.reading.encoder.tokens import Cut, Tokens
 from model.encoder.lessons import NO_SPAN, VERDICTS, Lesson, Shown
 
 # A wrong row says less about where spans and sentences lie than a right one does.

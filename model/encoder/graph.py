@@ -12,8 +12,8 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from dureader.extractors.encoder.graphs import PROBE
-from dureader.extractors.saved import ONNX_GRAPHS, WEIGHTS
+from dureader.reading.encoder.graphs import PROBE
+from dureader.reading.saved import ONNX_GRAPHS, WEIGHTS
 from model.encoder.weights import SCALE, Weights, read_weights
 from model.networks.bert_weights import Architecture
 

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from tokenizers.processors import BertProcessing
 
 from dureader.errors import InputError
-from dureader.extractors.encoder.tokens import SEGMENTS, TOKENIZER, Role
+from dureader.reading.encoder.tokens import SEGMENTS, TOKENIZER, Role
 from dureader.storage import read_json
 from dureader.text.clean import fold
 from dureader.text.wordpiece import piece_tokenizer

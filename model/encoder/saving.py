@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from dureader.extractors.encoder.graphs import load_graph
-from dureader.extractors.encoder.tokens import SEGMENTS, Tokens
-from dureader.extractors.saved import CONFIDENCE, RANKER, WEIGHTS, ModelInfo
-from dureader.extractors.spans.settings import ReadingSettings
+from dureader.reading.encoder.graphs import load_graph
+from dureader.reading.encoder.tokens import SEGMENTS, Tokens
+from dureader.reading.saved import CONFIDENCE, RANKER, WEIGHTS, ModelInfo
+from dureader.reading.span.settings import ReadingSettings
 from dureader.storage import write_arrays
 from model.encoder.graph import write_graph
 from model.encoder.pretrained import read_tokenizer, starting_weights

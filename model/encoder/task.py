@@ -9,8 +9,8 @@ from paddle import Tensor
 from tqdm import tqdm
 
 from dureader.errors import InputError
-from dureader.extractors.encoder.model import Encoder
-from dureader.extractors.encoder.tokens import Tokens
+from dureader.reading.encoder.model import Encoder
+from dureader.reading.encoder.tokens import Tokens
 from dureader.extractors.heads import Heads
 from dureader.extractors.models import encoder_extractor
 from dureader.extractors.pages.ranker import PageRanker

@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from tqdm import tqdm
 
-from dureader.extractors.encoder.tokens import Tokens
+from dureader.reading.encoder.tokens import Tokens
 from dureader.storage import atomic_file
 from model.encoder.batches import collate, encode
 from model.encoder.lessons import Lesson

@@ -7,7 +7,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from dureader.errors import InputError
-from dureader.extractors.saved import WEIGHTS
+from dureader.reading.saved import WEIGHTS
 
 Weights = dict[str, np.ndarray]
 SCALE = "/scale"

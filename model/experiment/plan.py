@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError
 
 from dureader.errors import InputError
 from dureader.extractors.baselines import BASELINES
-from dureader.extractors.spans.settings import Settings
+from dureader.reading.span.settings import Settings
 from model.experiment.subsets import Subset, make_subset
 from model.networks import network_class
 from model.networks.choosing import ChoiceRule

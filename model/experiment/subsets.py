@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
-from dureader.extractors.spans.settings import Settings
+from dureader.reading.span.settings import Settings
 from dureader.storage import atomic_folder, write_json
 from model.fast.wikipedia import Distractors, among, write_questions
 from preprocess.choice.c3 import read_c3_records

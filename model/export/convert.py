@@ -12,7 +12,7 @@ import onnx
 import paddle
 
 from dureader.errors import InputError
-from dureader.extractors.saved import (
+from dureader.reading.saved import (
     EXPORT,
     ONNX_GRAPHS,
     PADDLE_GRAPH,
@@ -20,9 +20,9 @@ from dureader.extractors.saved import (
     model_folder,
     paddle_program,
 )
-from dureader.extractors.spans.inputs import Batch, Example, Row, Tokens, collate
-from dureader.extractors.spans.runtime import onnx_graph
-from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
+from dureader.reading.span.inputs import Batch, Example, Row, Tokens, collate
+from dureader.reading.span.runtime import onnx_graph
+from dureader.reading.span.vocabulary import CHARACTER_SLOTS
 from model.encoder.saving import export_encoder
 from model.export.repair import repair
 from model.networks.base import Sizes

@@ -9,9 +9,9 @@ from tqdm import tqdm
 
 from dureader.console import Command, notice
 from dureader.data.questions import read_questions
-from dureader.extractors.saved import ModelInfo, model_folder
-from dureader.extractors.spans.extractor import SpanExtractor
-from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.reading.saved import ModelInfo, model_folder
+from dureader.reading.span.extractor import SpanExtractor
+from dureader.reading.span.vocabulary import Vocabulary
 from dureader.storage import atomic_folder
 from model.builtin.sources import fetch_sources
 from model.confidence.__main__ import calibrate

@@ -15,7 +15,7 @@ from dureader.documents import Document
 from dureader.extractors.heads import Heads
 from dureader.extractors.models import span_extractor
 from dureader.extractors.runs.ranker import Ranker
-from dureader.extractors.spans.extractor import SpanExtractor
+from dureader.reading.span.extractor import SpanExtractor
 from dureader.reader import Reader
 from dureader.records import Question
 from dureader.scoring import read_references

@@ -12,8 +12,8 @@ import paddle
 from paddle import Tensor, nn
 from pydantic import NonNegativeFloat, NonNegativeInt
 
-from dureader.extractors.encoder.tokens import SEGMENTS
-from dureader.extractors.spans.settings import Settings
+from dureader.reading.encoder.tokens import SEGMENTS
+from dureader.reading.span.settings import Settings
 from model.networks.base import Network, Sizes
 from model.networks.bert import BertSettings, Block
 from model.networks.hierarchical import Fragment, Summary

@@ -12,12 +12,12 @@ from dureader.console import Command, notice
 from dureader.cpu import cores
 from dureader.data.predictions import best_text, predict
 from dureader.errors import InputError
-from dureader.extractors.encoder.graphs import Graph, load_graph
-from dureader.extractors.encoder.model import Encoder
-from dureader.extractors.encoder.tokens import Tokens
+from dureader.reading.encoder.graphs import Graph, load_graph
+from dureader.reading.encoder.model import Encoder
+from dureader.reading.encoder.tokens import Tokens
 from dureader.extractors.heads import Heads
 from dureader.extractors.models import encoder_extractor
-from dureader.extractors.saved import ONNX_GRAPHS, ModelInfo, model_folder
+from dureader.reading.saved import ONNX_GRAPHS, ModelInfo, model_folder
 from dureader.reader import Reader
 from dureader.records import Length, Question
 from dureader.scoring import rouge_l

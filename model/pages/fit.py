@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dureader.extractors.encoder.model import Encoder
+from dureader.reading.encoder.model import Encoder
 from dureader.extractors.models import encoder_extractor
 from dureader.extractors.pages.extractor import survey_pages
 from dureader.extractors.pages.ranker import PageRanker, feature_names, probe_inputs, probed

@@ -9,8 +9,8 @@ import numpy as np
 from dureader.data.predictions import submitted_text
 from dureader.extractors.runs.ranker import Candidates, find_candidates
 from dureader.extractors.runs.runs import Runs
-from dureader.extractors.spans.extractor import SpanExtractor
-from dureader.extractors.spans.material import Material
+from dureader.reading.span.extractor import SpanExtractor
+from dureader.reading.span.material import Material
 from dureader.records import Question
 from dureader.scoring.rouge import plain_rouge_l, squeeze
 from dureader.text.clean import display

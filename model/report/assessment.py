@@ -14,7 +14,7 @@ from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
 from dureader.extractors.baselines import BASELINES
-from dureader.extractors.saved import CHOICES, WEIGHTS
+from dureader.reading.saved import CHOICES, WEIGHTS
 from dureader.query.kinds import question_type
 from dureader.reader import Reader
 from dureader.records import Question

@@ -14,12 +14,12 @@ from dureader.errors import InputError
 from dureader.extractors.heads import Heads
 from dureader.extractors.models import span_extractor
 from dureader.extractors.runs.ranker import Ranker
-from dureader.extractors.saved import RANKER, WEIGHTS, ModelInfo
-from dureader.extractors.spans.extractor import SpanExtractor
-from dureader.extractors.spans.features import feature_width
-from dureader.extractors.spans.inputs import Batch
-from dureader.extractors.spans.runtime import Runtime
-from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.reading.saved import RANKER, WEIGHTS, ModelInfo
+from dureader.reading.span.extractor import SpanExtractor
+from dureader.reading.span.features import feature_width
+from dureader.reading.span.inputs import Batch
+from dureader.reading.span.runtime import Runtime
+from dureader.reading.span.vocabulary import Vocabulary
 from dureader.reader import Reader
 from dureader.storage import atomic_folder
 from model.networks import describe_network

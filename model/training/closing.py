@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dureader.extractors.baselines import BASELINES, Baseline
-from dureader.extractors.saved import CHOICES
+from dureader.reading.saved import CHOICES
 from dureader.reader import Reader
 from model.training.loop import best_epoch, scores_line, summary
 from model.training.parallel import Group

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from dureader.errors import InputError
-from dureader.extractors.saved import CHOICES, SAVED_EPOCH
+from dureader.reading.saved import CHOICES, SAVED_EPOCH
 from dureader.storage import OutputFile, check_replaceable, settled
 from preprocess.config import Config
 from preprocess.folder import CHECKPOINT, CONFIG, LABELS, REPORT, check_labels_replaceable

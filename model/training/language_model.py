@@ -9,7 +9,7 @@ from paddle.nn import functional
 from safetensors.numpy import load_file
 from tqdm import trange
 
-from dureader.extractors.spans.vocabulary import UNKNOWN
+from dureader.reading.span.vocabulary import UNKNOWN
 from dureader.storage import write_arrays
 from model.networks.elmo import LanguageModel
 from model.networks.layers import seed_everything

@@ -15,7 +15,7 @@ from paddle import Tensor
 from tqdm import tqdm
 
 from dureader.errors import InputError
-from dureader.extractors.saved import SAVED_EPOCH
+from dureader.reading.saved import SAVED_EPOCH
 from dureader.storage import write_text
 from model.networks.layers import seed_everything
 from model.training.checkpoint import Progress, load_checkpoint, save_checkpoint

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dureader.errors import InputError
-from dureader.extractors.saved import FAST, ModelInfo, model_folder
+from dureader.reading.saved import FAST, ModelInfo, model_folder
 from preprocess.config import Config, find_config, load_config, presets
 from preprocess.folder import CHECKPOINT, CONFIG
 

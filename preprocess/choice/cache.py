@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.reading.span.vocabulary import Vocabulary
 from dureader.storage import atomic_folder
 from preprocess.choice.question import ChoiceQuestion
 from preprocess.config import Config

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dureader.errors import InputError
-from dureader.extractors.spans.vocabulary import PADDING, RESERVED, Vocabulary
+from dureader.reading.span.vocabulary import PADDING, RESERVED, Vocabulary
 from dureader.storage import atomic_file
 from preprocess.config import VectorSettings
 from preprocess.pipeline import digest, file_digest, turn_to_write

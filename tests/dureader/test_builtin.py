@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dureader import Reader
-from dureader.extractors.saved import FAST
+from dureader.reading.saved import FAST
 
 BRIDGE = (
     "青石桥位于云溪镇东侧，横跨白沙河。这座桥建成于1937年，由工程师沈立诚主持设计。"

@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from dureader.data.questions import read_questions
-from dureader.extractors.spans.inputs import encode
-from dureader.extractors.spans.material import analyse
-from dureader.extractors.spans.vocabulary import Vocabulary
-from dureader.extractors.spans.windows import choose_windows
+from dureader.reading.span.inputs import encode
+from dureader.reading.span.material import analyse
+from dureader.reading.span.vocabulary import Vocabulary
+from dureader.reading.span.windows import choose_windows
 from dureader.storage import read_json
 from preprocess.options import resolve_config
 from preprocess.pipeline import prepare

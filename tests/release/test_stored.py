@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from safetensors.numpy import load_file, save_file
 
 from dureader import Reader
-from dureader.extractors.saved import FAST
+from dureader.reading.saved import FAST
 from dureader.retrieval import Index, build_index
 from model.training.run import resolved
 from preprocess.config import Config, load_config, presets

@@ -8,7 +8,7 @@ from dureader.answering.verdict.cues import find_cues
 from dureader.answering.verdict.focus import Focus
 from dureader.extractors.candidates import Verdict
 from dureader.extractors.heads import Head, load_heads, logit
-from dureader.extractors.saved import FAST
+from dureader.reading.saved import FAST
 from dureader.text.clean import fold
 
 HEADS = FAST.with_name("verdict.json")

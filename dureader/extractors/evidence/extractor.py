@@ -14,7 +14,7 @@ from dureader.extractors.evidence.verdicts import weigh_verdict
 from dureader.extractors.evidence.weighing import Weighing
 from dureader.extractors.extents import COMFORTABLE
 from dureader.extractors.heads import Heads
-from dureader.extractors.readings import Reading
+from dureader.reading.readings import Reading
 from dureader.query.parse import Query
 from dureader.records import Considered, PassageTrace
 from dureader.retrieval.found import Found

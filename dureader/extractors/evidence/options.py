@@ -11,7 +11,7 @@ from dureader.extractors.evidence.subject import Subject
 from dureader.extractors.evidence.tables import Lookup
 from dureader.extractors.extents import best_run, qualified, sentences, unbroken
 from dureader.extractors.heads import Head, logit, sigmoid, softmax
-from dureader.extractors.readings import Reading
+from dureader.reading.readings import Reading
 from dureader.retrieval.passages import Passage, Range
 from dureader.text.clean import fold
 

@@ -11,7 +11,7 @@ import numpy as np
 from dureader.documents import Block, Kind
 from dureader.extractors.cells import match_cells
 from dureader.extractors.heads import Head, load_heads, softmax
-from dureader.extractors.saved import FAST
+from dureader.reading.saved import FAST
 from dureader.query.parse import Query
 from dureader.retrieval.codes import with_codes
 from dureader.retrieval.excerpts import scope

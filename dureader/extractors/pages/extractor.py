@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 
 from dureader.extractors.candidates import Candidate, Findings, Trace, Verdict
-from dureader.extractors.encoder.model import Encoder
+from dureader.reading.encoder.model import Encoder
 from dureader.extractors.evidence.extractor import EvidenceExtractor
 from dureader.extractors.evidence.verdicts import weigh_verdict
 from dureader.extractors.evidence.weighing import Weighing
 from dureader.extractors.heads import logit
 from dureader.extractors.pages.ranker import Choice, PageRanker
 from dureader.extractors.pages.survey import Survey, survey
-from dureader.extractors.spans.extractor import placed
+from dureader.reading.span.extractor import placed
 from dureader.records import PassageTrace
 from dureader.retrieval.found import Found
 

@@ -14,7 +14,7 @@ from dureader.extractors.pages.survey import Survey
 from dureader.extractors.runs.networks import Weights
 from dureader.extractors.runs.ranker import weigh_runs
 from dureader.extractors.runs.runs import Runs
-from dureader.extractors.saved import RANKER
+from dureader.reading.saved import RANKER
 from dureader.storage import write_arrays
 
 PROBES = ("opens_answer", "in_answer", "closes_answer")

@@ -10,9 +10,9 @@ from dureader.extractors.evidence.options import Option
 from dureader.extractors.evidence.weighing import Weighing
 from dureader.extractors.heads import sigmoid, softmax
 from dureader.extractors.runs.runs import Runs, join_units, promising_units
-from dureader.extractors.spans.material import Material, analyse
-from dureader.extractors.spans.settings import ReadingSettings
-from dureader.extractors.spans.units import Units
+from dureader.reading.span.material import Material, analyse
+from dureader.reading.span.settings import ReadingSettings
+from dureader.reading.span.units import Units
 
 _FAR = 8.0  # Logits are clipped here, and text that was not read gets the lowest.
 

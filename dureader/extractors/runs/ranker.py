@@ -16,9 +16,9 @@ from dureader.extractors.candidates import Method
 from dureader.extractors.runs.networks import Weights, head_logits, run_logits
 from dureader.extractors.runs.runs import Runs, find_runs
 from dureader.extractors.runs.signals import needs_sentences, run_signals, span_signals
-from dureader.extractors.saved import RANKER
-from dureader.extractors.spans.decode import Distribution, Span, best_spans
-from dureader.extractors.spans.material import Material
+from dureader.reading.saved import RANKER
+from dureader.reading.span.decode import Distribution, Span, best_spans
+from dureader.reading.span.material import Material
 from dureader.query.parse import Query
 from dureader.records import Length
 from dureader.scoring.rouge import RECALL_WEIGHT

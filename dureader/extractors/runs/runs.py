@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dureader.extractors.runs.networks import RunInputs
-from dureader.extractors.spans.decode import Distribution, Span
-from dureader.extractors.spans.material import Material
-from dureader.extractors.spans.units import Units, document_features, find_units
-from dureader.extractors.spans.windows import best_windows
+from dureader.reading.span.decode import Distribution, Span
+from dureader.reading.span.material import Material
+from dureader.reading.span.units import Units, document_features, find_units
+from dureader.reading.span.windows import best_windows
 from dureader.query.kinds import KINDS, expected_kind
 
 _REGIONS, _REGION_WORDS = 7, 700

@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from dureader.extractors.runs.runs import Runs
-from dureader.extractors.spans.decode import Distribution, Span
-from dureader.extractors.spans.material import QUESTION_WORDS, Material
+from dureader.reading.span.decode import Distribution, Span
+from dureader.reading.span.material import QUESTION_WORDS, Material
 from dureader.query.kinds import KINDS, expected_kind
 
 _NAME_TAGS = ("n", "eng", "j", "l")

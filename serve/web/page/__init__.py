@@ -8,7 +8,7 @@ from flask import Blueprint, Response, current_app, request
 from werkzeug.datastructures import FileStorage
 
 from dureader.errors import InputError
-from dureader.extractors.saved import FAST, ModelInfo
+from dureader.reading.saved import FAST, ModelInfo
 from dureader.files import SUFFIXES
 from serve.web import limits
 from serve.web.page.analysis import Upload, analyse

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from dureader import Reader
 from dureader.errors import InputError
-from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.reading.span.vocabulary import Vocabulary
 from model.choice.inputs import encode
 from model.choice.picker import Picker, read_split
 from model.choice.task import read_choices

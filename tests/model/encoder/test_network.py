@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from dureader.errors import InputError
-from dureader.extractors.encoder.graphs import load_graph
-from dureader.extractors.encoder.tokens import TOKENIZER
-from dureader.extractors.saved import WEIGHTS
+from dureader.reading.encoder.graphs import load_graph
+from dureader.reading.encoder.tokens import TOKENIZER
+from dureader.reading.saved import WEIGHTS
 from model.encoder.batches import collate, encode
 from model.encoder.lessons import NO_SPAN, Lesson, Shown, read_lessons, write_lessons
 from model.encoder.loss import lesson_loss, relevance

@@ -5,9 +5,9 @@ import pytest
 from click.testing import CliRunner
 
 from dureader import Reader
-from dureader.extractors.encoder.model import VERDICTS, Encoder
+from dureader.reading.encoder.model import VERDICTS, Encoder
 from dureader.extractors.heads import Heads
-from dureader.extractors.saved import CONFIDENCE, MEANING
+from dureader.reading.saved import CONFIDENCE, MEANING
 from model.encoder.labelling import Labeller
 from model.encoder.lessons import NO_SPAN
 from model.encoder.saving import load_encoder

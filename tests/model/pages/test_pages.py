@@ -12,11 +12,11 @@ import dureader
 from dureader import InputError, Reader
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
-from dureader.extractors.encoder.model import Encoder
+from dureader.reading.encoder.model import Encoder
 from dureader.extractors.heads import Head, Heads
 from dureader.extractors.models import encoder_extractor
 from dureader.extractors.pages.ranker import PageRanker
-from dureader.extractors.saved import RANKER
+from dureader.reading.saved import RANKER
 from dureader.scoring import rouge_l
 from model.encoder.saving import new_encoder, save_encoder
 from model.export.convert import export

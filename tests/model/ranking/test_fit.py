@@ -11,8 +11,8 @@ from dureader.data.predictions import submitted_text
 from dureader.data.questions import read_questions
 from dureader.extractors.runs.networks import RunInputs, run_logits
 from dureader.extractors.runs.ranker import Ranker, rank_runs
-from dureader.extractors.saved import FAST
-from dureader.extractors.spans.extractor import SpanExtractor
+from dureader.reading.saved import FAST
+from dureader.reading.span.extractor import SpanExtractor
 from dureader.scoring import rouge_l
 from dureader.text.clean import display
 from dureader.text.segment import segment

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from dureader.console import notice
 from dureader.errors import InputError
-from dureader.extractors.spans.settings import ReadingSettings
+from dureader.reading.span.settings import ReadingSettings
 from dureader.storage import OutputFolder, manifest_of, read_manifest, settled, write_manifest
 
 FAST = Path(__file__).parent.parent / "models" / "fast"
@@ -63,10 +63,10 @@ class ModelInfo:
     def _inputs(self) -> dict[str, Any]:
         """The names of the network's features, and what cuts its text, in this installation."""
         if self.kind == "encoder":
-            from dureader.extractors.encoder.tokens import SEGMENTS
+            from dureader.reading.encoder.tokens import SEGMENTS
 
             return {"features": list(SEGMENTS), "segmenter": "tokenizer.json"}
-        from dureader.extractors.spans.features import WIDTHS
+        from dureader.reading.span.features import WIDTHS
 
         cutter = self.reading.segmenter.partition("+")[0]
         return {

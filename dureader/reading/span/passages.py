@@ -6,11 +6,11 @@ import numpy as np
 
 from dureader.documents import Document
 from dureader.extractors.heads import logit
-from dureader.extractors.readings import Reading
-from dureader.extractors.spans.extractor import SpanExtractor
-from dureader.extractors.spans.inputs import encode
-from dureader.extractors.spans.material import analyse
-from dureader.extractors.spans.windows import Window
+from dureader.reading.readings import Reading
+from dureader.reading.span.extractor import SpanExtractor
+from dureader.reading.span.inputs import encode
+from dureader.reading.span.material import analyse
+from dureader.reading.span.windows import Window
 from dureader.query.parse import Query
 from dureader.retrieval.passages import Passage
 

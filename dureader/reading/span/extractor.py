@@ -11,14 +11,14 @@ from dureader.documents import Document
 from dureader.extractors.candidates import Candidate, Findings, Method, Trace
 from dureader.extractors.heads import sigmoid
 from dureader.extractors.runs.ranker import Ranker
-from dureader.extractors.saved import ModelInfo
-from dureader.extractors.spans.decode import Distribution, Logits, Span, best_spans, normalise
-from dureader.extractors.spans.inputs import encode
-from dureader.extractors.spans.material import Material, analyse
-from dureader.extractors.spans.runtime import Runtime, load_runtime
-from dureader.extractors.spans.settings import ReadingSettings
-from dureader.extractors.spans.vocabulary import Vocabulary
-from dureader.extractors.spans.windows import choose_windows
+from dureader.reading.saved import ModelInfo
+from dureader.reading.span.decode import Distribution, Logits, Span, best_spans, normalise
+from dureader.reading.span.inputs import encode
+from dureader.reading.span.material import Material, analyse
+from dureader.reading.span.runtime import Runtime, load_runtime
+from dureader.reading.span.settings import ReadingSettings
+from dureader.reading.span.vocabulary import Vocabulary
+from dureader.reading.span.windows import choose_windows
 from dureader.query.parse import Query
 from dureader.records import PassageTrace
 from dureader.retrieval.found import Found

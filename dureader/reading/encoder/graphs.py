@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dureader.errors import InputError
-from dureader.extractors.saved import ONNX_GRAPHS
+from dureader.reading.saved import ONNX_GRAPHS
 
 PROBE = "probe.onnx"
 """Multiplies the largest bytes, and says whether the sums came out right."""

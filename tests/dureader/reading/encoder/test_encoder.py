@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers.processors import BertProcessing
 
-from dureader.extractors.encoder.model import Encoder
-from dureader.extractors.encoder.tokens import SEGMENTS, Tokens
-from dureader.extractors.saved import MEANING
+from dureader.reading.encoder.model import Encoder
+from dureader.reading.encoder.tokens import SEGMENTS, Tokens
+from dureader.reading.saved import MEANING
 from dureader.text.clean import clean, fold
 from dureader.text.wordpiece import piece_tokenizer
 

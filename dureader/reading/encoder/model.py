@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from dureader.cpu import cores
-from dureader.extractors.encoder.graphs import Graph, load_graph
-from dureader.extractors.encoder.tokens import Cut, Layout, Row, Tokens, Window
-from dureader.extractors.readings import Reading
-from dureader.extractors.saved import ModelInfo
+from dureader.reading.encoder.graphs import Graph, load_graph
+from dureader.reading.encoder.tokens import Cut, Layout, Row, Tokens, Window
+from dureader.reading.readings import Reading
+from dureader.reading.saved import ModelInfo
 
 VERDICTS = ("Yes", "No", "Depends", None)
 """The order of `Reading.verdict`. None: the passage takes no side."""
