@@ -30,6 +30,8 @@ class Reading:
     attend: Callable[[], np.ndarray] = field(repr=False)
     states: np.ndarray | None = field(default=None, repr=False)
     """[T, H]: an encoder's last states."""
+    screen: float = 0.0
+    """The relevance as an encoder's lower layers judge it; 0 from a model without that head."""
 
     @property
     def attention(self) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import overload
 
 import numpy as np
 
@@ -30,8 +31,24 @@ class Encoder:
         tokens = Tokens.load(folder, ModelInfo.load(folder).positions or 0)
         return cls(tokens, load_graph(folder, precision), threads or cores())
 
-    def read(self, question: str, rows: Sequence[Row]) -> list[Reading]:
-        """A row is `(passage.path, passage.pieces)`. However long it is, all of it is read."""
+    @overload
+    def read(self, question: str, rows: Sequence[Row]) -> list[Reading]: ...
+
+    @overload
+    def read(
+        self, question: str, rows: Sequence[Row], keep: int | None
+    ) -> list[Reading | None]: ...
+
+    def read(
+        self, question: str, rows: Sequence[Row], keep: int | None = None
+    ) -> Sequence[Reading | None]:
+        """Returns one reading for each row, or None for a row that `keep` left out.
+
+        A row is `(passage.path, passage.pieces)`. However long it is, all of it is read.
+        With `keep`, only that many rows are read: the first ones.
+        """
+        if keep is not None:
+            return [*self.read(question, rows[:keep]), *[None] * len(rows[keep:])]
         asked = self.tokens.short(question)
 
         def one(row: Row) -> Reading:
