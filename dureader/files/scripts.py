@@ -1,4 +1,4 @@
-"""Writes superscripts, note marks and fractions on one line, without making another number.
+"""Writes raised, lowered and struck-out text on one line, without making another number.
 
 Raised digits such as ⁶ would not do beside a number, because folding and NFKC lower them again.
 """
@@ -23,6 +23,8 @@ class Place(Enum):
     """The mark of a footnote."""
     FRACTION = auto()
     """What `fraction` wrote."""
+    STRUCK = auto()
+    """Crossed out. An old price must not run into the new one."""
 
 
 Run = tuple[str, Place]
@@ -32,8 +34,13 @@ def fraction(numerator: str, denominator: str) -> Run:
     return f"{_term(numerator.strip())}/{_term(denominator.strip())}", Place.FRACTION
 
 
+def struck(text: str, place: Place = Place.LINE) -> Run:
+    """A run that is crossed out, and may be raised or lowered as well."""
+    return on_one_line([(text, place)]), Place.STRUCK
+
+
 def on_one_line(runs: Iterable[Run]) -> str:
-    """Gives 10^6, m², H2O, 5[1] and 1 2/3. Neighbouring runs in one place count as one."""
+    """Gives 10^6, m², H2O, 5[1], 1 2/3 and ~~300~~260. Neighbouring runs in one place count as one."""
     merged = [
         ((" " if place is Place.FRACTION else "").join(text for text, _ in group), place)
         for place, group in groupby(filter(itemgetter(0), runs), itemgetter(1))
@@ -48,6 +55,8 @@ def on_one_line(runs: Iterable[Run]) -> str:
 
 
 def _written(text: str, place: Place, after_digit: bool, before_digit: bool) -> str:
+    if place is Place.STRUCK:
+        return "\n".join(line.strip() and f"~~{line.strip()}~~" for line in text.split("\n"))
     if place is Place.FRACTION:
         return " " * after_digit + text + " " * before_digit
     if place is Place.NOTE:
