@@ -40,7 +40,7 @@ def struck(text: str, place: Place = Place.LINE) -> Run:
 
 
 def on_one_line(runs: Iterable[Run]) -> str:
-    """Gives 10^6, m², H2O, 5[1], 1 2/3 and ~~300~~260. Neighbouring runs in one place count as one."""
+    """Gives 10^6, m², H2O, 5[1], 1 2/3 and ~~300~~260. Neighbours in one place count as one."""
     merged = [
         ((" " if place is Place.FRACTION else "").join(text for text, _ in group), place)
         for place, group in groupby(filter(itemgetter(0), runs), itemgetter(1))
