@@ -13,10 +13,10 @@ from benchmarks.harness import DEMO_DEV, data_option, fresh, seconds
 from dureader import Reader
 from dureader.cpu import cores
 from dureader.data.questions import read_questions
+from dureader.query.parse import parse_query
 from dureader.reading.encoder.graphs import load_graph
 from dureader.reading.encoder.model import Encoder
 from dureader.reading.saved import ONNX_GRAPHS, WEIGHTS, ModelInfo, model_folder
-from dureader.query.parse import parse_query
 from dureader.retrieval.building import build_index
 from dureader.retrieval.index import Index
 from dureader.storage import write_arrays
@@ -81,7 +81,7 @@ def bert_on_pages(data: str, model: str, other: str, count: int) -> list[float]:
 
 def index_cases(data: str, folder: str, count: int) -> list[tuple[str, list[str]]]:
     """Index the written examples' documents. Returns held questions with their best passages."""
-    from model.builtin.written import DATA, held_collections
+    from model.recipes.corpora.written import DATA, held_collections
 
     guides = [Path(data, "collections", name) for name in ("linux101", "osguide")]
     build_index([DATA / "documents", *guides], folder)

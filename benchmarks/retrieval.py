@@ -20,7 +20,7 @@ from dureader.retrieval.postings import Postings
 from dureader.retrieval.ranking import RETRIEVERS, Ranker
 from dureader.retrieval.terms import Tokens
 from dureader.scoring.squad import squad_f1
-from model.search.marking import Marked, marked_collections
+from model.recipes.lexicon.marking import Marked, marked_collections
 
 
 @click.command(help=__doc__)

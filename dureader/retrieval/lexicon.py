@@ -1,4 +1,4 @@
-"""What is known of words before any collection is seen. `python -m model.search` builds it."""
+"""What is known of words before any collection is seen. `python -m model.recipes` builds it."""
 
 from dataclasses import dataclass
 from functools import cache

@@ -9,8 +9,8 @@ from dureader.extractors.cells import match_cells
 from dureader.extractors.heads import Head
 from dureader.query.parse import parse_query
 from dureader.tables import Table
-from model.builtin.public import tables
 from model.confidence.fit import fit_choice
+from model.recipes.corpora.public import tables
 
 
 def fit_cell_head(data: Path) -> Head:

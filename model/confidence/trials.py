@@ -12,10 +12,10 @@ from dureader.query.parse import parse_query
 from dureader.retrieval.found import Found
 from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage, Range, split
-from model.builtin.course import held_wikipedia
-from model.builtin.public import tables
-from model.builtin.written import held_collections
-from model.encoder.teaching import Asked, Collection
+from model.encoder.questions import Asked, Collection
+from model.recipes.corpora.public import tables
+from model.recipes.corpora.written import held_collections
+from model.recipes.corpora.public import held_wikipedia
 
 _MAX_LENGTH, _MAX_STEPS = 250, 800
 _COVERED = 0.6

@@ -17,9 +17,9 @@ from dureader.records import TextSpan
 from dureader.retrieval.found import Found
 from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage
-from model.builtin.public import node_tree
-from model.builtin.written import written_collections
-from model.encoder.teaching import Asked
+from model.encoder.questions import Asked
+from model.recipes.corpora.public import node_tree
+from model.recipes.corpora.written import written_collections
 
 _FOLLOW_UPS = Path(__file__).with_name("followups.jsonl")
 """Each is written for one of the model-written questions, and shares its evidence."""

@@ -1,4 +1,4 @@
-"""Lessons as the arrays that a training step takes. It needs NumPy, and no training library."""
+"""Examples as the arrays that a training step takes. It needs NumPy, and no training library."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dureader.reading.encoder.tokens import Cut, Tokens
-from model.encoder.lessons import NO_SPAN, VERDICTS, Lesson, Shown
+from model.encoder.examples import NO_SPAN, VERDICTS, Example, LabelledPassage
 
 # A wrong row says less about where spans and sentences lie than a right one does.
 _WRONG_ROW = 0.3
 
 
-class Example(NamedTuple):
+class EncodedPassage(NamedTuple):
     """A row of L tokens with its targets. The first token stands for "no span"."""
 
     ids: np.ndarray
@@ -29,26 +29,26 @@ class Example(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """B lessons of at most K rows. Rows of like length form a part: `Example`'s fields, padded."""
+    """B examples of at most K rows. Rows of like length are padded together, as one part."""
 
     parts: list[dict[str, np.ndarray]]
     places: np.ndarray
     """[B, K]: each row's position among the parts' rows, or -1."""
     right: np.ndarray
-    """[B, K]. All of a lesson's rows if none is right, so that its ranking loss is zero."""
+    """[B, K]. All of an example's rows if none is right, so that its ranking loss is zero."""
 
     @property
     def ranked(self) -> np.ndarray:
-        """[B]: the lessons with enough rows to be held to the starting model's ranking."""
+        """[B]: the examples with enough rows to be held to the starting model's ranking."""
         return (self.places >= 0).sum(1) > 2
 
 
-def encode(tokens: Tokens, lesson: Lesson) -> list[Example]:
-    question = tokens.short(lesson.question)
-    return [_example(tokens, question, row) for row in lesson.rows]
+def encode(tokens: Tokens, example: Example) -> list[EncodedPassage]:
+    question = tokens.short(example.question)
+    return [_encode_row(tokens, question, row) for row in example.rows]
 
 
-def _example(tokens: Tokens, question: Cut, row: Shown) -> Example:
+def _encode_row(tokens: Tokens, question: Cut, row: LabelledPassage) -> EncodedPassage:
     """Of a row too long for one pass, the window that holds most of the answer."""
     layout = tokens.lay_out(question, (row.path, row.pieces))
     starts, ends = layout.offsets.T
@@ -67,7 +67,7 @@ def _example(tokens: Tokens, question: Cut, row: Shown) -> Example:
 
     marked = np.flatnonzero(placed(answer))
     share = row.weight * (1 if row.right else _WRONG_ROW)
-    return Example(
+    return EncodedPassage(
         window.ids.astype(np.int32),
         window.segments.astype(np.int8),
         placed(starts >= 0),
@@ -84,11 +84,11 @@ def _example(tokens: Tokens, question: Cut, row: Shown) -> Example:
     )
 
 
-def collate(lessons: Sequence[Sequence[Example]], parts: int | None) -> Batch:
+def collate(examples: Sequence[Sequence[EncodedPassage]], parts: int | None) -> Batch:
     """Without a number of `parts`, each row is one, and nothing is padded."""
-    rows = [row for lesson in lessons for row in lesson]
+    rows = [row for example in examples for row in example]
     order = np.argsort([len(row.ids) for row in rows], kind="stable")
-    filled = np.arange(max(map(len, lessons))) < np.array([[len(one)] for one in lessons])
+    filled = np.arange(max(map(len, examples))) < np.array([[len(one)] for one in examples])
     places, right = np.full(filled.shape, -1), np.zeros_like(filled)
     places[filled], right[filled] = order.argsort(), [row.right for row in rows]
     right |= filled & ~right.any(1, keepdims=True)
@@ -100,7 +100,7 @@ def collate(lessons: Sequence[Sequence[Example]], parts: int | None) -> Batch:
     return Batch([_pad([rows[i] for i in group]) for group in groups], places, right)
 
 
-def _pad(rows: list[Example]) -> dict[str, np.ndarray]:
+def _pad(rows: list[EncodedPassage]) -> dict[str, np.ndarray]:
     lengths = np.array([len(row.ids) for row in rows])
     mask = np.arange(lengths.max()) < lengths[:, None]
     part = {"mask": mask}

@@ -1,4 +1,4 @@
-"""Makes lessons from users' own questions, in any of the formats that training reads."""
+"""Makes examples from users' own questions, in any of the formats that training reads."""
 
 import random
 from collections import Counter
@@ -17,8 +17,8 @@ from dureader.scoring import rouge_l
 from dureader.scoring.answers import parse_labels
 from dureader.text.clean import fold
 from dureader.text.segment import segment
-from model.encoder.lessons import SUFFIX, Lesson, read_lessons
-from model.encoder.teaching import Asked, Teacher, sentences_around, with_cut
+from model.encoder.examples import SUFFIX, Example, read_examples
+from model.encoder.questions import Asked, ExampleMaker, sentences_around, with_cut
 from preprocess.labels.rouge import RougeLocator
 
 _RIVALS, _SHORT_ANSWER, _CUT_SHARE = 3, 40, 0.3
@@ -35,14 +35,14 @@ class Labeller:
         self._qualities: list[float] = []
         self._kept = 0
 
-    def lessons(self, files: Sequence[Path]) -> Iterator[Lesson]:
-        """A file that holds lessons already is taken as it is."""
+    def examples(self, files: Sequence[Path]) -> Iterator[Example]:
+        """A file that holds examples already is taken as it is."""
         for file in files:
-            for lesson in read_lessons(file) if file.suffix == SUFFIX else self._label(file):
+            for example in read_examples(file) if file.suffix == SUFFIX else self._label(file):
                 self._kept += 1
-                yield lesson
+                yield example
 
-    def _label(self, file: Path) -> Iterator[Lesson]:
+    def _label(self, file: Path) -> Iterator[Example]:
         for entry in read_entries(file):
             question, fields = for_training(parse_question(entry)), entry.fields()
             try:
@@ -53,8 +53,8 @@ class Labeller:
                 raise entry.error(str(error)) from error
             if fields.get("answers") is None and not question.answer_offsets:
                 self._dropped["without answers"] += 1
-            elif lesson := self._lesson(question, verdict):
-                yield lesson
+            elif example := self._example(question, verdict):
+                yield example
 
     def report(self) -> dict[str, Any]:
         """As preparation reports for the other readers. Every passage of a document is read."""
@@ -66,7 +66,7 @@ class Labeller:
             "label_rouge_l": {"documents": quality, "passages": quality},
         }
 
-    def _lesson(self, question: Question, verdict: str | None) -> Lesson | None:
+    def _example(self, question: Question, verdict: str | None) -> Example | None:
         asked = Asked(question.text, (), answerable=False)
         if question.answers or question.answer_offsets:
             span, quality = _locate(question)
@@ -79,18 +79,18 @@ class Labeller:
             brief = span.char_end - span.char_start <= _SHORT_ANSWER and span != evidence
             answer = span if question.squad or (brief and not verdict) else None
             asked = Asked(question.text, (evidence,), answer, verdict=verdict)
-        teacher = Teacher([structured(one) for one in question.documents], self._random)
+        maker = ExampleMaker([structured(one) for one in question.documents], self._random)
         rivals = [
             one
-            for one in teacher.rivals(asked)
+            for one in maker.rivals(asked)
             if all(
                 fuzz.partial_ratio(fold(a), fold(one.text)) < _ALSO_RIGHT for a in question.answers
             )
         ]
-        if (lesson := teacher.lesson(asked, rivals[:_RIVALS])) is None:
+        if (example := maker.example(asked, rivals[:_RIVALS])) is None:
             self._dropped["with no passage to learn from"] += 1
             return None
-        return with_cut(lesson, self._random) if self._random.random() < _CUT_SHARE else lesson
+        return with_cut(example, self._random) if self._random.random() < _CUT_SHARE else example
 
 
 def _locate(question: Question) -> tuple[TextSpan | None, float]:

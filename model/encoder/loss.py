@@ -1,4 +1,4 @@
-"""The encoder's loss: every head's, on each row, and the ranking of a lesson's rows."""
+"""The encoder's loss: every head's, on each row, and the ranking of an example's rows."""
 
 import numpy as np
 import paddle
@@ -17,8 +17,8 @@ def relevance(network: EncoderNetwork, batch: Batch) -> np.ndarray:
     return np.concatenate(rows)[batch.places, 0]
 
 
-def lesson_loss(network: EncoderNetwork, batch: Batch, teacher: np.ndarray | None) -> Tensor:
-    """The sum over the lessons. `teacher` [B, K] is the starting model's relevance."""
+def example_loss(network: EncoderNetwork, batch: Batch, teacher: np.ndarray | None) -> Tensor:
+    """The sum over the examples. `teacher` [B, K] is the starting model's relevance."""
     totals, scores = [], []
     binary = functional.binary_cross_entropy_with_logits
     for part in map(_tensors, batch.parts):

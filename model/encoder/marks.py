@@ -1,20 +1,20 @@
-"""Marks each head on held lessons, apart from the pipeline that will stand on it."""
+"""Marks each head on held examples, apart from the pipeline that will stand on it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from model.encoder.batches import Example
-from model.encoder.lessons import NO_SIDE, NO_SPAN, VERDICTS
+from model.encoder.batches import EncodedPassage
+from model.encoder.examples import NO_SIDE, NO_SPAN, VERDICTS
 
 Outputs = Sequence[Sequence[np.ndarray]]
-"""For each of a lesson's rows, the logits of its tokens [L, 3] and of the row [6]."""
+"""For each of an example's rows, the logits of its tokens [L, 3] and of the row [6]."""
 _MAX_SPAN = 60
 
 
-def mark(lessons: Iterable[tuple[Sequence[Example], Outputs]]) -> dict[str, float]:
-    """Percentages, each over the lessons that have its label.
+def mark(examples: Iterable[tuple[Sequence[EncodedPassage], Outputs]]) -> dict[str, float]:
+    """Percentages, each over the examples that have its label.
 
     `first`: a right row ranks first. `span_f1` and `inside_f1`: token F1 in a right row.
     `refusal_auc`: the first row's `answerable` is higher where that row is right than where no row
@@ -22,7 +22,7 @@ def mark(lessons: Iterable[tuple[Sequence[Example], Outputs]]) -> dict[str, floa
     """
     found: dict[str, list[float]] = defaultdict(list)
     answered, refused, verdicts, count = [], [], [], 0
-    for rows, outputs in lessons:
+    for rows, outputs in examples:
         count += 1
         top = int(np.argmax([row[0] for _, row in outputs]))
         right = next((i for i, row in enumerate(rows) if row.right), None)
@@ -49,14 +49,14 @@ def mark(lessons: Iterable[tuple[Sequence[Example], Outputs]]) -> dict[str, floa
     return {"count": count, **{name: 100 * float(np.mean(v)) for name, v in found.items()}}
 
 
-def _best_span(row: Example, tokens: np.ndarray) -> np.ndarray:
+def _best_span(row: EncodedPassage, tokens: np.ndarray) -> np.ndarray:
     start, end = (np.where(row.text, tokens[:, i], -np.inf) for i in (0, 1))
     legal = np.tril(np.triu(np.ones((len(start), len(end)), bool)), _MAX_SPAN)
     best = np.where(legal, np.add.outer(start, end), -np.inf).argmax()
     return _between(row, *divmod(int(best), len(end)))
 
 
-def _between(row: Example, first: int, last: int) -> np.ndarray:
+def _between(row: EncodedPassage, first: int, last: int) -> np.ndarray:
     places = np.arange(len(row.ids))
     return (places >= first) & (places <= last)
 

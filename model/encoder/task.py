@@ -1,4 +1,4 @@
-"""Ties the encoder to its lessons: the loss, validation through `Reader`, and saving."""
+"""Ties the encoder to its examples: the loss, validation through `Reader`, and saving."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,17 +9,17 @@ from paddle import Tensor
 from tqdm import tqdm
 
 from dureader.errors import InputError
-from dureader.reading.encoder.model import Encoder
-from dureader.reading.encoder.tokens import Tokens
 from dureader.extractors.heads import Heads
 from dureader.extractors.models import encoder_extractor
 from dureader.extractors.pages.ranker import PageRanker
 from dureader.reader import Reader
+from dureader.reading.encoder.model import Encoder
+from dureader.reading.encoder.tokens import Tokens
 from dureader.storage import atomic_folder, read_json, write_json
 from model.encoder.batches import collate, encode
+from model.encoder.examples import SUFFIX, Example, read_examples, write_examples
 from model.encoder.labelling import Labeller
-from model.encoder.lessons import SUFFIX, Lesson, read_lessons, write_lessons
-from model.encoder.loss import lesson_loss, relevance
+from model.encoder.loss import example_loss, relevance
 from model.encoder.saving import load_encoder, new_encoder, save_encoder
 from model.networks import network_settings
 from model.networks.encoder import EncoderNetwork, EncoderSettings
@@ -38,7 +38,7 @@ class EncoderTask:
     def __init__(self, config: Config, out: Path) -> None:
         self._config, self._name, self._start = config, out.resolve().name, starting_model(config)
         cache = _prepare(config, out)
-        self._train, self._dev = (read_lessons(cache / f"{n}{SUFFIX}") for n in ("train", "dev"))
+        self._train, self._dev = (read_examples(cache / f"{n}{SUFFIX}") for n in ("train", "dev"))
         self.notes, self.data_key = list(describe_report(cache)), cache.name
         if not self._train:
             raise InputError(f"There is nothing to train on. {self.notes[0]}")
@@ -75,14 +75,14 @@ class EncoderTask:
         assert isinstance(settings, EncoderSettings)
         return load_encoder(self._start, settings) if self._start else new_encoder(settings)
 
-    def _loss(self, lessons: Sequence[Lesson]) -> Tensor:
-        batch = collate([encode(self._tokens, lesson) for lesson in lessons], _PARTS)
+    def _loss(self, examples: Sequence[Example]) -> Tensor:
+        batch = collate([encode(self._tokens, example) for example in examples], _PARTS)
         teacher = relevance(self._teacher, batch) if self._teacher and batch.ranked.any() else None
-        return lesson_loss(self.network, batch, teacher)
+        return example_loss(self.network, batch, teacher)
 
 
 def _prepare(config: Config, out: Path) -> Path:
-    """The folder of the lessons, keyed by the data."""
+    """The folder of the examples, keyed by the data."""
     splits = {"train": config.data.train, "dev": config.data.dev}
     files = {name: [file_digest(file) for file in found] for name, found in splits.items()}
     key = digest(["lessons", files, config.labels.min_rouge_l])
@@ -93,16 +93,16 @@ def _prepare(config: Config, out: Path) -> Path:
                 report: dict[str, Any] = {}
                 for name, found in splits.items():
                     labeller = Labeller(config.labels.min_rouge_l)
-                    lessons = tqdm(
-                        labeller.lessons(found), f"Preparing {name}", leave=False, disable=None
+                    examples = tqdm(
+                        labeller.examples(found), f"Preparing {name}", leave=False, disable=None
                     )
-                    write_lessons(folder / f"{name}{SUFFIX}", lessons)
+                    write_examples(folder / f"{name}{SUFFIX}", examples)
                     report |= {name: labeller.report()} if found else {}
                 write_json(folder / REPORT, report)
     write_json(out / REPORT, read_json(cache / REPORT))
     return cache
 
 
-def _sizes(lessons: Sequence[Lesson]) -> np.ndarray:
+def _sizes(examples: Sequence[Example]) -> np.ndarray:
     """In characters, of which a token has one or two."""
-    return np.array([lesson.size for lesson in lessons], np.int64)
+    return np.array([example.size for example in examples], np.int64)

@@ -1,6 +1,6 @@
 """The encoder's training step in PyTorch, which has bfloat16 on a CPU where Paddle has none.
 
-It takes the same weights and lessons as model/networks/encoder.py and loss.py, and a test holds
+It takes the same weights and examples as model/networks/encoder.py and loss.py, and a test holds
 the two to the same loss and gradients. It has no dropout, and not the paper's layers.
 """
 
@@ -47,7 +47,7 @@ class Twin:
         return {k: _turned(k, v.detach().cpu().numpy()).copy() for k, v in tensors.items()}
 
     def loss(self, batch: Batch, distil: float) -> Tensor:
-        """The sum over the lessons."""
+        """The sum over the examples."""
         parts = [{k: self._tensor(v) for k, v in part.items()} for part in batch.parts]
         weights = self._start | self.tuned
         below = self._blocks(weights, self._embed(weights, parts), parts, 0, self._frozen)

@@ -1,4 +1,4 @@
-"""One pass of the twin over its lessons, which goes on from its checkpoint."""
+"""One pass of the twin over its examples, which goes on from its checkpoint."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from tqdm import tqdm
 from dureader.reading.encoder.tokens import Tokens
 from dureader.storage import atomic_file
 from model.encoder.batches import collate, encode
-from model.encoder.lessons import Lesson
+from model.encoder.examples import Example
 from model.encoder.twin import Twin
 
 _WARM_UP, _SAVE_EVERY, _GPU_PARTS = 50, 100, 3
@@ -21,22 +21,22 @@ _NEW, _NEW_RATE = ("marks.", "output.", "judgement."), 5
 def fit_twin(
     twin: Twin,
     tokens: Tokens,
-    lessons: Sequence[Lesson],
+    examples: Sequence[Example],
     size: int,
     learning_rate: float,
     distil: float,
     checkpoint: Path,
 ) -> None:
-    """Adam on `size` lessons a step, in their order. The rate falls to 0 over the second half."""
+    """Adam on `size` examples a step, in their order. The rate falls to 0 over the second half."""
     tuned = twin.tuned
     groups = [[v for k, v in tuned.items() if k.startswith(_NEW) == new] for new in (False, True)]
     adam = torch.optim.Adam([{"params": group} for group in groups], fused=True)
-    steps, done = -(-len(lessons) // size), _restore(checkpoint, twin, adam)
+    steps, done = -(-len(examples) // size), _restore(checkpoint, twin, adam)
     parts = _GPU_PARTS if torch.cuda.is_available() else None
     for step in tqdm(range(done, steps), "Training", steps, False, initial=done, disable=None):
         rate = learning_rate * min((step + 1) / _WARM_UP, 1, 2 * (steps - step) / steps)
         adam.param_groups[0]["lr"], adam.param_groups[1]["lr"] = rate, _NEW_RATE * rate
-        batch = [encode(tokens, lesson) for lesson in lessons[step * size : (step + 1) * size]]
+        batch = [encode(tokens, example) for example in examples[step * size : (step + 1) * size]]
         adam.zero_grad()
         (twin.loss(collate(batch, parts), distil) / len(batch)).backward()
         torch.nn.utils.clip_grad_norm_(tuned.values(), 1.0)

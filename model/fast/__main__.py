@@ -13,7 +13,6 @@ from dureader.reading.saved import ModelInfo, model_folder
 from dureader.reading.span.extractor import SpanExtractor
 from dureader.reading.span.vocabulary import Vocabulary
 from dureader.storage import atomic_folder
-from model.builtin.sources import fetch_sources
 from model.confidence.__main__ import calibrate
 from model.export.convert import export
 from model.fast.assess import assess
@@ -27,6 +26,7 @@ from model.fast.wikipedia import (
 from model.ranking.cases import make_cases
 from model.ranking.fit import fit_ranker
 from model.ranking.runs import RunSettings
+from model.recipes.sources import fetch_sources
 from model.saving import load_network, save_graph, save_weights
 from model.training.run import train
 from preprocess.config import load_config

@@ -18,10 +18,10 @@ from dureader.query.parse import parse_query
 from dureader.reader import Reader
 from dureader.retrieval.index import Index
 from dureader.retrieval.passages import split
-from model.builtin.written import DATA, written_collections
 from model.confidence.figures import calibration_error
 from model.confidence.fit import fit_chance
-from model.encoder.teaching import Asked, Collection
+from model.encoder.questions import Asked, Collection
+from model.recipes.corpora.written import DATA, written_collections
 
 _PLAIN = Path(__file__).with_name("verdicts.jsonl")
 """Model-written plain statements and bare replies. The other sets lack them, so they count more."""

@@ -12,21 +12,21 @@ from dureader.console import Command, notice
 from dureader.cpu import cores
 from dureader.data.predictions import best_text, predict
 from dureader.errors import InputError
+from dureader.extractors.heads import Heads
+from dureader.extractors.models import encoder_extractor
+from dureader.reader import Reader
 from dureader.reading.encoder.graphs import Graph, load_graph
 from dureader.reading.encoder.model import Encoder
 from dureader.reading.encoder.tokens import Tokens
-from dureader.extractors.heads import Heads
-from dureader.extractors.models import encoder_extractor
 from dureader.reading.saved import ONNX_GRAPHS, ModelInfo, model_folder
-from dureader.reader import Reader
 from dureader.records import Length, Question
 from dureader.scoring import rouge_l
-from model.builtin.sources import fetch_sources
 from model.confidence.figures import calibration_error
 from model.fast.lessons import demo_questions, model_labelled
 from model.pages.fit import FOLDS, RIGHT, SETTINGS, fit_page_rankers, page_cases
 from model.pages.lessons import page_lessons, pasted_lessons
 from model.ranking.figures import Answered, absence, by_type, quintiles, rouge, swapped
+from model.recipes.sources import fetch_sources
 
 _PLACE = click.Path(file_okay=False, path_type=Path)
 

@@ -9,10 +9,10 @@ from dureader.documents import Document, Kind
 from dureader.query.parse import parse_query
 from dureader.records import Question
 from dureader.retrieval.index import Index
-from model.builtin.written import held_collections
 from model.fast.layouts import pages, threads
 from model.fast.wikipedia import unanswerable
 from model.ranking.cases import Lesson
+from model.recipes.corpora.written import held_collections
 
 _PASTED = 120
 

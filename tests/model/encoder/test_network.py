@@ -6,8 +6,8 @@ from dureader.reading.encoder.graphs import load_graph
 from dureader.reading.encoder.tokens import TOKENIZER
 from dureader.reading.saved import WEIGHTS
 from model.encoder.batches import collate, encode
-from model.encoder.lessons import NO_SPAN, Lesson, Shown, read_lessons, write_lessons
-from model.encoder.loss import lesson_loss, relevance
+from model.encoder.examples import NO_SPAN, Example, LabelledPassage, read_examples, write_examples
+from model.encoder.loss import example_loss, relevance
 from model.encoder.pretrained import read_tokenizer
 from model.encoder.saving import load_encoder, new_encoder, save_encoder
 from model.export.convert import export
@@ -19,19 +19,19 @@ from preprocess.vectors.characters import pretrained_file
 
 
 def wrong(text):
-    return Shown("", ((text, 0),), False, 0.35, NO_SPAN, ())
+    return LabelledPassage("", ((text, 0),), False, 0.35, NO_SPAN, ())
 
 
-OPENS = Shown(
+OPENS = LabelledPassage(
     "图书馆", (("图书馆早上八点开门。周一休息。", 4),), True, 1, (7, 11), ((4, 14),), "None"
 )
-PRICE = Shown("", (("门票：", None), ("五十元", 0)), True, 0.5, None, None, "No")
-LESSONS = [
-    Lesson(
+PRICE = LabelledPassage("", (("门票：", None), ("五十元", 0)), True, 0.5, None, None, "No")
+EXAMPLES = [
+    Example(
         "图书馆几点开门", [OPENS, wrong("食堂在东边。"), wrong("明天下雨，请带好证件。")], "made"
     ),
-    Lesson("门票免费", [wrong("儿童免费。"), PRICE]),
-    Lesson("谁写了这本书", [wrong("好。")]),
+    Example("门票免费", [wrong("儿童免费。"), PRICE]),
+    Example("谁写了这本书", [wrong("好。")]),
 ]
 
 
@@ -90,15 +90,15 @@ def test_no_piece_joins_an_answer_to_its_neighbour(pretrained):
 @pytest.mark.parametrize(("frozen", "parts"), [(0, 2), (1, None)])
 def test_the_twin_has_the_same_loss_and_gradients(tiny_bert, frozen, parts):
     network, tokens = make(tiny_bert, f"model.frozen_layers={frozen}", "model.distil=3")
-    batch = collate([encode(tokens, lesson) for lesson in LESSONS], parts)
+    batch = collate([encode(tokens, example) for example in EXAMPLES], parts)
     twin, teacher = make_twin(network), relevance(network, batch)
     moved = shaken(twin.arrays(twin.tuned))
     fill(network, moved, "the test")
     for name, tensor in make_twin(network).tuned.items():
         twin.tuned[name].data.copy_(tensor.data)
-    ours, theirs = lesson_loss(network, batch, teacher), twin.loss(batch, 3)
+    ours, theirs = example_loss(network, batch, teacher), twin.loss(batch, 3)
     assert float(ours) == pytest.approx(theirs.item(), rel=1e-5)
-    assert float(ours) > float(lesson_loss(network, batch, None)) + 1e-3
+    assert float(ours) > float(example_loss(network, batch, None)) + 1e-3
     ours.backward(), theirs.backward()
     expected = {k: p.grad.numpy() for k, p in network.named_parameters() if p.trainable}
     found = twin.arrays({name: tensor.grad for name, tensor in twin.tuned.items()})
@@ -113,10 +113,10 @@ def test_the_twin_resumes_to_the_same_weights(tiny_bert, tmp_path, monkeypatch):
     from model.encoder import twin_training
 
     monkeypatch.setattr(twin_training, "_SAVE_EVERY", 2)
-    twin_training.fit_twin(whole, tokens, LESSONS * 2, 1, 0.1, 1, tmp_path / "whole")
+    twin_training.fit_twin(whole, tokens, EXAMPLES * 2, 1, 0.1, 1, tmp_path / "whole")
     with pytest.raises(AttributeError):
-        twin_training.fit_twin(stopped, tokens, LESSONS + [None] * 3, 1, 0.1, 1, tmp_path / "cut")
-    twin_training.fit_twin(resumed, tokens, LESSONS * 2, 1, 0.1, 1, tmp_path / "cut")
+        twin_training.fit_twin(stopped, tokens, EXAMPLES + [None] * 3, 1, 0.1, 1, tmp_path / "cut")
+    twin_training.fit_twin(resumed, tokens, EXAMPLES * 2, 1, 0.1, 1, tmp_path / "cut")
     assert not np.array_equal(
         weights_of(network)["output.weight"], whole.arrays(whole.tuned)["output.weight"]
     )
@@ -124,14 +124,14 @@ def test_the_twin_resumes_to_the_same_weights(tiny_bert, tmp_path, monkeypatch):
 
 
 def test_labels_fall_on_their_tokens_and_survive_a_file(tiny_bert, tmp_path):
-    write_lessons(tmp_path / "file", LESSONS)
-    assert read_lessons(tmp_path / "file") == LESSONS
+    write_examples(tmp_path / "file", EXAMPLES)
+    assert read_examples(tmp_path / "file") == EXAMPLES
     tokens = make(tiny_bert)[1]
-    row = encode(tokens, LESSONS[0])[0]
+    row = encode(tokens, EXAMPLES[0])[0]
     assert row.ids[row.span[0] : row.span[1] + 1].tolist() == tokens.cut("早上八点").ids.tolist()
     assert row.ids[row.inside].tolist() == tokens.cut("图书馆早上八点开门。").ids.tolist()
-    far = Shown("", (("好" * 900 + "八点", 0),), True, 1, (900, 902))
-    [row] = encode(tokens, Lesson("几点", [far]))
+    far = LabelledPassage("", (("好" * 900 + "八点", 0),), True, 1, (900, 902))
+    [row] = encode(tokens, Example("几点", [far]))
     assert row.ids[list(row.span)].tolist() == tokens.cut("八点").ids.tolist()
 
 

@@ -5,11 +5,11 @@ import pytest
 from click.testing import CliRunner
 
 from dureader import Reader
-from dureader.reading.encoder.model import VERDICTS, Encoder
 from dureader.extractors.heads import Heads
+from dureader.reading.encoder.model import VERDICTS, Encoder
 from dureader.reading.saved import CONFIDENCE, MEANING
+from model.encoder.examples import NO_SPAN
 from model.encoder.labelling import Labeller
-from model.encoder.lessons import NO_SPAN
 from model.encoder.saving import load_encoder
 from model.encoder.weights import read_weights
 from model.export.convert import export
@@ -104,7 +104,7 @@ def test_each_question_is_labelled_or_counted(tmp_path):
         {"question": "几点开门", "answers": [], "documents": [""]},
     ]
     labeller = Labeller(0.3)
-    span, yes, _, none = labeller.lessons([write(tmp_path / "own.json", records)])
+    span, yes, _, none = labeller.examples([write(tmp_path / "own.json", records)])
     assert (span.rows[0].span, span.rows[0].evidence) == ((4, 7), ((0, len(PRICES)),))
     assert [row.pieces[0][0] for row in span.rows[1:]] == ["老人半价。"]
     assert (yes.rows[0].verdict, yes.rows[0].span) == ("Yes", NO_SPAN)

@@ -1,4 +1,4 @@
-"""Yes/no lessons made by rule from real text, in pairs that differ in one thing."""
+"""Yes/no examples made by rule from real text, in pairs that differ in one thing."""
 
 import random
 import re
@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from dureader.retrieval.passages import Passage
 from dureader.text.clean import fold
-from model.encoder.lessons import NO_SIDE, NO_SPAN, Lesson, Shown
-from model.encoder.teaching import SENTENCE, Asked, Collection
+from model.encoder.examples import NO_SIDE, NO_SPAN, Example, LabelledPassage
+from model.encoder.questions import SENTENCE, Asked, Collection
 
 
 class Modal(NamedTuple):
@@ -67,7 +67,7 @@ _ASKING = re.compile(
 _NUMBER = re.compile(r"\d+")
 
 
-def modal_pairs(passages: Sequence[Passage], generator: random.Random) -> Iterator[list[Lesson]]:
+def modal_pairs(passages: Sequence[Passage], generator: random.Random) -> Iterator[list[Example]]:
     """A clause with 可以, 应当 or the like, once as it affirms and once as it denies.
 
     Some pairs set two cases against each other in one sentence, and ask about each.
@@ -91,22 +91,22 @@ def _pair(
     word: str,
     parts: tuple[str, str, str, str],
     generator: random.Random,
-) -> Iterator[Lesson]:
+) -> Iterator[Example]:
     before, subject, predicate, after = parts
     modal, side = _FORMS[word]
     pick = generator.choice
     said = {"Yes": pick(modal.affirms.split()), "No": pick(modal.denies.split()), side: word}
 
-    def lesson(case: str, sentence: str, verdict: str) -> Lesson:
+    def example(case: str, sentence: str, verdict: str) -> Example:
         form = pick(modal.asks.split())
         question = f"{subject}{case}{form.rstrip('?')}{predicate}{'吗' * form.endswith('?')}？"
         text = passage.text[: place[0]] + sentence + passage.text[place[1] :]
         right, evidence = verdict != NO_SIDE, ((place[0], place[0] + len(sentence)),)
         labels = NO_SPAN, evidence if right else None, verdict
-        return Lesson(question, [Shown(passage.path, ((text, 0),), right, 0.6, *labels)])
+        return Example(question, [LabelledPassage(passage.path, ((text, 0),), right, 0.6, *labels)])
 
     if generator.random() < 0.7:
-        yield from (lesson("", before + said[one] + after, one) for one in said)
+        yield from (example("", before + said[one] + after, one) for one in said)
         return
     allowed, barred = generator.sample(pick(_CASES).split(), 2)
     yes, no = (f"{case}{said[one]}{predicate}" for case, one in ((allowed, "Yes"), (barred, "No")))
@@ -114,8 +114,8 @@ def _pair(
     both = [f"{yes}，{no}", f"{no}，{yes}", f"{yes}，{barred}则不然", f"{yes}；{no}"]
     excepted = [f"{general}，{barred}除外", f"{general}，但{no}", f"除{barred}外，均{general}"]
     sentence = f"{before}{pick(both + excepted)}。"
-    yield lesson(allowed, sentence, "Yes")
-    yield lesson(barred, sentence, "No")
+    yield example(allowed, sentence, "Yes")
+    yield example(barred, sentence, "No")
 
 
 def fact_pairs(collection: Collection, generator: random.Random) -> Iterator[list[Asked]]:

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from dureader.retrieval.passages import Passage, split
-from model.builtin.written import written_collections
-from model.encoder.teaching import Collection
+from model.encoder.questions import Collection
+from model.recipes.corpora.written import written_collections
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,10 @@ from dureader.documents import Document, Kind
 from dureader.files.builder import Builder, Cell
 from dureader.records import TextSpan
 from dureader.storage import read_json
-from model.builtin.written import Split
-from model.encoder.teaching import Asked, Collection, sentences_around
+from model.encoder.questions import Asked, Collection, sentences_around
+from model.recipes.corpora.written import Split
 
+_HELD_PASSAGES = 130
 _SIDES = {"ans/yes": "Yes", "ans/no": "No"}
 _POINTS_BACK = re.compile("这[个些种样]|它|上述|刚才|举.{0,4}例|具体的|其[他它]|还有")
 
@@ -39,6 +40,22 @@ def wikipedia(name: str, files: Sequence[Path], drops: Counter[str]) -> Collecti
                 evidence = (sentences_around(text, span),)
                 found.questions.append(Asked(entry["question"], evidence, span, kind="close"))
     return found
+
+
+def cmrc(data: Path, drops: Counter[str]) -> Split:
+    """The last passages of the trial set are held."""
+    files = [data / "cmrc2018" / name for name in ("train.json", "trial.json")]
+    every = wikipedia("cmrc", files, drops)
+    kept = len(every.documents) - _HELD_PASSAGES
+    split = Split(Collection("cmrc", every.documents[:kept]), replace(every, questions=[]))
+    for asked in every.questions:
+        (split.train if asked.evidence[0].document < kept else split.held).questions.append(asked)
+    return split
+
+
+def held_wikipedia(data: Path) -> Collection:
+    """The passages of CMRC's trial set that the model never trained on, with their questions."""
+    return cmrc(data, Counter()).held
 
 
 def tables(folder: Path, drops: Counter[str]) -> Split:

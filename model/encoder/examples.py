@@ -1,4 +1,4 @@
-"""A lesson: one question, the rows that it is shown with, and what each row should give."""
+"""An example: one question, the rows that it is shown with, and what each row should give."""
 
 import json
 import lzma
@@ -10,13 +10,13 @@ from dureader.storage import atomic_file
 
 Range = tuple[int, int]
 Pieces = tuple[tuple[str, int | None], ...]
-SUFFIX = ".lessons"
+SUFFIX = ".lessons"  # As in the caches of stored runs.
 NO_SPAN = (0, 0)
 NO_SIDE = "None"
 VERDICTS = ("Yes", "No", "Depends", NO_SIDE)
 
 
-class Shown(NamedTuple):
+class LabelledPassage(NamedTuple):
     """A row with its labels. Ranges are in the document. A label that is None teaches nothing."""
 
     path: str
@@ -29,11 +29,11 @@ class Shown(NamedTuple):
     verdict: str | None = None
 
 
-class Lesson(NamedTuple):
+class Example(NamedTuple):
     question: str
-    rows: list[Shown]
+    rows: list[LabelledPassage]
     source: str = ""
-    """Where it came from, by which held lessons are scored."""
+    """Where it came from, by which held examples are scored."""
 
     @property
     def size(self) -> int:
@@ -42,26 +42,26 @@ class Lesson(NamedTuple):
         return pieces + sum(len(self.question) + len(row.path) for row in self.rows)
 
 
-def write_lessons(file: Path, lessons: Iterable[Lesson]) -> None:
+def write_examples(file: Path, examples: Iterable[Example]) -> None:
     """Each text is stored once, since a passage is the rival of many questions."""
     texts: dict[Pieces, int] = {}
     packed = [
         (question, [(r.path, texts.setdefault(r.pieces, len(texts)), *r[2:]) for r in rows], source)
-        for question, rows, source in lessons
+        for question, rows, source in examples
     ]
     data = json.dumps([list(texts), packed], ensure_ascii=False, separators=(",", ":"))
     with atomic_file(file) as scratch:
         scratch.write_bytes(lzma.compress(data.encode(errors="backslashreplace")))
 
 
-def read_lessons(file: Path) -> list[Lesson]:
+def read_examples(file: Path) -> list[Example]:
     stored, packed = json.loads(lzma.decompress(file.read_bytes()))
     texts = [tuple(map(tuple, pieces)) for pieces in stored]
 
-    def shown(path: str, text: int, right: bool, weight: float, *labels: list) -> Shown:
-        return Shown(path, texts[text], right, weight, *map(_as_tuples, labels))
+    def shown(path: str, text: int, right: bool, weight: float, *labels: list) -> LabelledPassage:
+        return LabelledPassage(path, texts[text], right, weight, *map(_as_tuples, labels))
 
-    return [Lesson(asked, [shown(*row) for row in rows], source) for asked, rows, source in packed]
+    return [Example(asked, [shown(*row) for row in rows], source) for asked, rows, source in packed]
 
 
 def _as_tuples(value: Any) -> Any:

@@ -13,10 +13,10 @@ from dureader.files import extract
 from dureader.records import TextSpan
 from dureader.storage import read_json
 from dureader.text.numbering import article_key
-from model.builtin.locate import Locator
-from model.encoder.teaching import Asked, Collection
+from model.encoder.questions import Asked, Collection
+from model.recipes.corpora.locate import Locator
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parent.parent / "data"
 _ARTICLE = re.compile(r"(.+?)(第[零〇一二三四五六七八九十百千]+条.*)")
 # The laws that the model is measured on.
 _MEASURED = re.compile(

@@ -9,14 +9,14 @@ from dureader.errors import InputError
 from dureader.files import extract
 from dureader.records import TextSpan
 from dureader.retrieval.passages import split
-from model.builtin.claims import fact_pairs, modal_pairs
-from model.builtin.locate import Locator
-from model.builtin.public import dialogues
-from model.builtin.rounds import deal
-from model.builtin.sources import Repository, fetch_repository, join_dialogues
-from model.builtin.written import written_collections
-from model.encoder.lessons import Lesson, Shown
-from model.encoder.teaching import Asked, Collection, Teacher, with_cut
+from model.encoder.examples import Example, LabelledPassage
+from model.encoder.questions import Asked, Collection, ExampleMaker, with_cut
+from model.recipes.corpora.locate import Locator
+from model.recipes.corpora.public import dialogues
+from model.recipes.corpora.written import written_collections
+from model.recipes.encoder.claims import fact_pairs, modal_pairs
+from model.recipes.encoder.sampling import sample
+from model.recipes.sources import Repository, fetch_repository, join_dialogues
 
 # Model-written.
 RAW = """# 手册
@@ -56,10 +56,10 @@ def test_a_raw_quotation_is_found_in_the_extracted_text(quote, found):
     assert DOCUMENT.text[slice(*Locator(RAW, DOCUMENT.text).evidence(*place(RAW, quote)))] == found
 
 
-def test_a_lesson_has_its_passage_then_that_without_the_answer_then_its_rivals():
-    teacher = Teacher([DOCUMENT], random.Random(0))
+def test_an_example_has_its_passage_then_that_without_the_answer_then_its_rivals():
+    maker = ExampleMaker([DOCUMENT], random.Random(0))
     asked = Asked("员工婚假几天", (span("员工的婚假为13天。"),), span("13天"))
-    rows = with_cut(teacher.lesson(asked, teacher.rivals(asked)), random.Random(0)).rows
+    rows = with_cut(maker.example(asked, maker.rivals(asked)), random.Random(0)).rows
     assert [(row.path, row.right) for row in rows[:3]] == [
         ("手册 > 婚假", True),
         ("手册 > 婚假", False),
@@ -74,7 +74,7 @@ def test_a_lesson_has_its_passage_then_that_without_the_answer_then_its_rivals()
 def test_pairs_made_by_rule_take_opposite_sides(seed):
     generator = random.Random(seed)
     [pair] = modal_pairs(list(split(DOCUMENT)), generator)
-    assert [lesson.rows[0].verdict for lesson in pair] == ["Yes", "No"]
+    assert [example.rows[0].verdict for example in pair] == ["Yes", "No"]
     assert all("试用期员工" in one.question and "远程办公" in one.question for one in pair)
     asked = Asked("员工的产假为多少？", (span("员工的产假为98天。"),), span("98天"))
     [(yes, no)] = fact_pairs(Collection("", [DOCUMENT], [asked]), generator)
@@ -85,15 +85,15 @@ def test_pairs_made_by_rule_take_opposite_sides(seed):
 
 def test_drills_keep_the_evidence_and_a_pair_together():
     text = "甲馆周一闭馆。" + "这里有很多书。" * 20 + "门票五十元。" + "这里很安静。" * 20
-    row = Shown("", ((text, 0),), True, 1, None, (place(text, "门票五十元。"),))
-    lessons = [
-        Lesson(f"{number}{side}", [row._replace(verdict=side)], f"writer{number}")
+    row = LabelledPassage("", ((text, 0),), True, 1, None, (place(text, "门票五十元。"),))
+    examples = [
+        Example(f"{number}{side}", [row._replace(verdict=side)], f"writer{number}")
         for number in range(20)
         for side in ("Yes", "No")
     ]
-    dealt = deal(lessons)
-    assert Counter(one.question for one in dealt) == {one.question: 3 for one in lessons}
-    for yes, no in zip(dealt[40::2], dealt[41::2], strict=True):
+    sampled = sample(examples)
+    assert Counter(one.question for one in sampled) == {one.question: 3 for one in examples}
+    for yes, no in zip(sampled[40::2], sampled[41::2], strict=True):
         read = "".join(piece for piece, _ in yes.rows[0].pieces)
         assert read.startswith("甲馆") and "门票五十元。" in read and len(read) < 70
         assert (yes.source, yes.rows[0].pieces) == (no.source, no.rows[0].pieces)

@@ -14,8 +14,8 @@ from dureader.retrieval.lexicon import UNIT, Lexicon, places_of, words_in
 from dureader.retrieval.postings import Postings
 from dureader.retrieval.ranking import Ranker
 from dureader.retrieval.terms import Tokens, ranges
-from model.search.marking import Marked
-from model.search.neighbours import Space
+from model.recipes.lexicon.marking import Marked
+from model.recipes.lexicon.neighbours import Space
 
 _STEPS, _HIDDEN = 40, 16
 _DIRECTION_DECAY, _WORD_DECAY = 300.0, 2.0
@@ -54,7 +54,7 @@ class Weigher(nn.Module):
         return 2 * (logits + leaning[words, 0] + leaning[neighbours, 1] - 2).sigmoid()
 
 
-class Lesson:
+class CollectionScorer:
     """One collection's questions, scored as `Ranker` scores them but for codes and articles."""
 
     def __init__(self, marked: Marked, space: Space) -> None:
@@ -124,15 +124,15 @@ def _uses(rows: list[np.ndarray]) -> tuple[np.ndarray, torch.Tensor]:
 
 def fit(space: Space, collections: list[Marked]) -> Weigher:
     torch.manual_seed(0)
-    weigher, lessons = Weigher(space), [Lesson(marked, space) for marked in collections]
+    weigher, scorers = Weigher(space), [CollectionScorer(marked, space) for marked in collections]
     others = [one for one in weigher.parameters() if one is not weigher.directions]
     groups = [{"params": others}, {"params": [weigher.directions], "lr": 0.005}]
     optimiser = torch.optim.Adam(groups, lr=0.04, betas=(0.8, 0.95))
     decay = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min(1, 2 - 2 * n / _STEPS))
     for _ in trange(_STEPS, desc="Fitting", disable=None, leave=False):
         optimiser.zero_grad()
-        for lesson in lessons:
-            lesson.loss(weigher).backward()
+        for scorer in scorers:
+            scorer.loss(weigher).backward()
         penalty = _DIRECTION_DECAY * weigher.directions.square().sum()
         (penalty + _WORD_DECAY * weigher.own.square().sum()).backward()
         optimiser.step()

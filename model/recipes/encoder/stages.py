@@ -11,12 +11,9 @@ from dureader.errors import needs_extra
 from dureader.reading.encoder.graphs import load_graph
 from dureader.reading.encoder.model import Encoder
 from dureader.reading.saved import CONFIDENCE, MANIFEST, RANKER, SAVED_EPOCH, model_folder
-from model.builtin.course import Course
-from model.builtin.rounds import deal
-from model.builtin.sources import fetch_sources
 from model.confidence.__main__ import calibrate
 from model.encoder.batches import encode
-from model.encoder.lessons import SUFFIX, read_lessons, write_lessons
+from model.encoder.examples import SUFFIX, read_examples, write_examples
 from model.encoder.marks import mark
 from model.encoder.saving import new_encoder, save_encoder
 from model.export.convert import export
@@ -25,6 +22,9 @@ from model.networks.bert_weights import fill
 from model.networks.encoder import EncoderSettings
 from model.networks.layers import seed_everything
 from model.pages.__main__ import fit_and_assess
+from model.recipes.encoder.sampling import sample
+from model.recipes.encoder.training_set import TrainingSet
+from model.recipes.sources import fetch_sources
 from model.saving import weights_of
 from model.training.run import train
 from preprocess.config import Config, load_config
@@ -42,7 +42,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--out", type=_FOLDER, default="runs/meaning")
 @click.option("--set", "overrides", multiple=True, help="Change a setting of the preset `encoder`.")
 @click.option(
-    "--lessons", "count", type=click.IntRange(1), help="Only the first so many, for a trial."
+    "--examples", "count", type=click.IntRange(1), help="Only the first so many, for a trial."
 )
 @click.option("--torch", "twin", is_flag=True, help="Train with the PyTorch twin, in bfloat16.")
 def command(
@@ -54,18 +54,18 @@ def command(
     """
     config = load_config("encoder", [*_RECIPE, *overrides])
     fetch_sources(data)
-    lessons, held, model = out / f"train{SUFFIX}", out / f"held{SUFFIX}", out / "meaning"
-    if not lessons.exists():
-        course = Course(data)
-        write_lessons(held, course.held())
-        write_lessons(lessons, deal(list(course.training()))[:count])
-        notice("Dropped: " + "; ".join(f"{n} for {why}" for why, n in course.drops.items()))
+    examples, held, model = out / f"train{SUFFIX}", out / f"held{SUFFIX}", out / "meaning"
+    if not examples.exists():
+        training_set = TrainingSet(data)
+        write_examples(held, training_set.held())
+        write_examples(examples, sample(list(training_set.training()))[:count])
+        notice("Dropped: " + "; ".join(f"{n} for {why}" for why, n in training_set.drops.items()))
     if not (model / MANIFEST).exists():
         run = out / "run" / "meaning"
         if twin:
-            _train_twin(config, lessons, run)
+            _train_twin(config, examples, run)
         else:
-            train(config.replace("data", train=[lessons]), run, resume=True)
+            train(config.replace("data", train=[examples]), run, resume=True)
         export(model_folder(run), model)
     if not (model / CONFIDENCE).exists():
         click.echo("\n".join(calibrate(model, data)))
@@ -78,17 +78,17 @@ def command(
 def held_marks(model: Path, file: Path, precision: str) -> dict[str, dict[str, float]]:
     tokens, graph = Encoder.load(model, threads=1).tokens, load_graph(model, precision)
     groups = defaultdict(list)
-    for lesson in tqdm(read_lessons(file), "Marking", leave=False, disable=None):
-        rows = encode(tokens, lesson)
+    for example in tqdm(read_examples(file), "Marking", leave=False, disable=None):
+        rows = encode(tokens, example)
         inputs = ((row.ids[None].astype("i8"), row.segments[None].astype("i8")) for row in rows)
         outputs = [[array[0] for array in graph(*one)[:2]] for one in inputs]
-        groups[lesson.source].append((rows, outputs))
-        if lesson.source not in _PUBLIC:
+        groups[example.source].append((rows, outputs))
+        if example.source not in _PUBLIC:
             groups["written"].append((rows, outputs))
     return {source: mark(group) for source, group in sorted(groups.items())}
 
 
-def _train_twin(config: Config, lessons: Path, run: Path) -> None:
+def _train_twin(config: Config, examples: Path, run: Path) -> None:
     with needs_extra("benchmark", "The PyTorch twin"):
         from model.encoder.twin import Twin
         from model.encoder.twin_training import fit_twin
@@ -99,7 +99,7 @@ def _train_twin(config: Config, lessons: Path, run: Path) -> None:
     heads, epsilon = shape.num_attention_heads, shape.layer_norm_eps
     twin = Twin(weights_of(network), heads, epsilon, settings.frozen_layers, half=True)
     rate, checkpoint = config.train.learning_rate, run / "twin.safetensors"
-    fit_twin(twin, tokens, read_lessons(lessons), int(size), rate, settings.distil, checkpoint)
+    fit_twin(twin, tokens, read_examples(examples), int(size), rate, settings.distil, checkpoint)
     fill(network, twin.arrays(twin.tuned), "the twin")
     with SAVED_EPOCH.writing(run / "best") as folder:
         save_encoder(network, tokens, run.name, folder)

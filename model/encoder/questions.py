@@ -1,4 +1,4 @@
-"""Makes lessons from a collection's questions: the right passages among their closest rivals."""
+"""Makes examples from a collection's questions: the right passages among their closest rivals."""
 
 import random
 import re
@@ -14,7 +14,7 @@ from dureader.query.kinds import question_type
 from dureader.records import TextSpan
 from dureader.retrieval.passages import Passage, split
 from dureader.text.clean import fold
-from model.encoder.lessons import NO_SIDE, NO_SPAN, Lesson, Pieces, Range, Shown
+from model.encoder.examples import NO_SIDE, NO_SPAN, Example, LabelledPassage, Pieces, Range
 
 SENTENCE = re.compile(r"[^。！？!?\n]+[。！？!?]*[”’」』）)]*")
 RIVAL_WEIGHT = 0.35
@@ -46,7 +46,7 @@ class Collection:
     questions: list[Asked] = field(default_factory=list)
 
 
-class Teacher:
+class ExampleMaker:
     def __init__(self, documents: Sequence[Document], generator: random.Random) -> None:
         self.random, self._documents = generator, documents
         self.passages = [p for n, document in enumerate(documents) for p in split(document, n)]
@@ -83,7 +83,7 @@ class Teacher:
                 found.append(passage)
         return found[:count]
 
-    def lesson(self, asked: Asked, rivals: Sequence[Passage], source: str = "") -> Lesson | None:
+    def example(self, asked: Asked, rivals: Sequence[Passage], source: str = "") -> Example | None:
         """None if the answer lies in no passage."""
         own = self.holding(asked)[:_MAX_RIGHT]
         if asked.answerable and not own:
@@ -93,7 +93,7 @@ class Teacher:
             for one in own
         ]
         rows += [wrong_row(asked, one) for one in rivals]
-        return Lesson(asked.question, rows, source) if rows else None
+        return Example(asked.question, rows, source) if rows else None
 
     def sample(self, rivals: Sequence[Passage], count: int) -> list[Passage]:
         """Some of them, the closer ones more often."""
@@ -104,43 +104,43 @@ class Teacher:
         return fold(self._documents[span.document].text[span[1] : span[2]])
 
 
-def right_row(asked: Asked, passage: Passage, weight: float = 1) -> Shown:
+def right_row(asked: Asked, passage: Passage, weight: float = 1) -> LabelledPassage:
     evidence = tuple(span[1:] for span in asked.evidence if span.document == passage.number)
     span = asked.answer[1:] if asked.answer else NO_SPAN if asked.exact else None
     # Without a verdict, a question that may ask for one is unlabelled.
     verdict = asked.verdict or (None if question_type(asked.question) == "YES_NO" else NO_SIDE)
     labels = span, evidence if asked.exact else None, verdict
-    return Shown(passage.path, tuple(passage.pieces), True, weight, *labels)
+    return LabelledPassage(passage.path, tuple(passage.pieces), True, weight, *labels)
 
 
-def wrong_row(asked: Asked, passage: Passage, weight: float = RIVAL_WEIGHT) -> Shown:
+def wrong_row(asked: Asked, passage: Passage, weight: float = RIVAL_WEIGHT) -> LabelledPassage:
     # A rival of a yes/no question often bears on it, so only a row made to be wrong takes no side.
     verdict = NO_SIDE if weight > RIVAL_WEIGHT else None
-    return Shown(passage.path, tuple(passage.pieces), False, weight, NO_SPAN, (), verdict)
+    return LabelledPassage(passage.path, tuple(passage.pieces), False, weight, NO_SPAN, (), verdict)
 
 
-def with_cut(lesson: Lesson, generator: random.Random) -> Lesson:
+def with_cut(example: Example, generator: random.Random) -> Example:
     """Adds the right row without its evidence, as a wrong one.
 
     The right row often loses another sentence, so that a gap in the text gives nothing away.
     """
-    row = lesson.rows[0]
-    if not (row.right and row.evidence) or sum(one.right for one in lesson.rows) > 1:
-        return lesson
+    row = example.rows[0]
+    if not (row.right and row.evidence) or sum(one.right for one in example.rows) > 1:
+        return example
     rest = _without(row.pieces, row.evidence)
     left = "".join(text for text, start in rest if start is not None)
     if len(left.strip()) < 20 or (
         row.span and row.span != NO_SPAN and _text(row, row.span) in left
     ):
-        return lesson
+        return example
     others = [*_sentences(rest)][1:]
     if others and generator.random() < 0.5:
         row = row._replace(pieces=_without(row.pieces, [generator.choice(others)]))
-    cut = Shown(row.path, rest, False, 0.7, NO_SPAN, (), NO_SIDE)
-    return lesson._replace(rows=[row, cut, *lesson.rows[1:]])
+    cut = LabelledPassage(row.path, rest, False, 0.7, NO_SPAN, (), NO_SIDE)
+    return example._replace(rows=[row, cut, *example.rows[1:]])
 
 
-def excerpt(row: Shown, size: int, generator: random.Random) -> Shown:
+def excerpt(row: LabelledPassage, size: int, generator: random.Random) -> LabelledPassage:
     """The row's evidence, with neighbouring sentences up to about `size` characters."""
     if not row.evidence or any(start is None and text != "\n" for text, start in row.pieces):
         return row
@@ -170,7 +170,7 @@ def _sentences(pieces: Pieces) -> Iterator[Range]:
             yield from ((start + m.start(), start + m.end()) for m in SENTENCE.finditer(text))
 
 
-def _text(row: Shown, span: Range) -> str:
+def _text(row: LabelledPassage, span: Range) -> str:
     own = ((text, at) for text, at in row.pieces if at is not None)
     return "".join(text[max(span[0] - at, 0) : max(span[1] - at, 0)] for text, at in own)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from model.search.words import Words
+from model.recipes.lexicon.words import Words
 
 NEAREST = 48
 _DIRECTIONS, _KEPT_DIRECTIONS = 380, 96  # The last few are empty after a layer norm.

@@ -8,10 +8,10 @@ from dureader.query.parse import parse_query
 from dureader.retrieval import ranking
 from dureader.retrieval.passages import Passage
 from dureader.retrieval.postings import Postings
-from model.search import fit
-from model.search.marking import Marked
-from model.search.neighbours import NEAREST, Space
-from model.search.words import Words, word_keys
+from model.recipes.lexicon import fit
+from model.recipes.lexicon.marking import Marked
+from model.recipes.lexicon.neighbours import NEAREST, Space
+from model.recipes.lexicon.words import Words, word_keys
 
 pytestmark = pytest.mark.filterwarnings("ignore:Sparse CSR")
 COUNT = 500
@@ -39,10 +39,10 @@ def weigher():
     return fit.fit(Space(words, vectors[order].astype(np.float32)), [marked(range(60))])
 
 
-def searched(lesson, table, monkeypatch):
+def searched(marked, table, monkeypatch):
     monkeypatch.setattr(ranking, "lexicon", lambda: table)
-    ranker = ranking.Ranker(Postings.of(lesson.passages), lesson.passages.__getitem__, "bm25")
-    return np.stack([ranker.scores(parse_query(question)) for question in lesson.questions])
+    ranker = ranking.Ranker(Postings.of(marked.passages), marked.passages.__getitem__, "bm25")
+    return np.stack([ranker.scores(parse_query(question)) for question in marked.questions])
 
 
 def test_what_is_learned_holds_for_words_that_no_question_had(weigher, monkeypatch):
@@ -53,6 +53,6 @@ def test_what_is_learned_holds_for_words_that_no_question_had(weigher, monkeypat
 def test_training_scores_as_the_search_does(weigher, monkeypatch):
     monkeypatch.setattr(fit, "_MIN_STRENGTH", 0)
     monkeypatch.setattr(fit, "_MAX_NEIGHBOURS", NEAREST)
-    lesson = marked(range(50, 70))
-    wanted = fit.Lesson(lesson, weigher.space).scores(weigher).detach().numpy()
-    assert searched(lesson, fit.tabulate(weigher), monkeypatch) == pytest.approx(wanted, abs=0.06)
+    questions = marked(range(50, 70))
+    wanted = fit.CollectionScorer(questions, weigher.space).scores(weigher).detach().numpy()
+    assert searched(questions, fit.tabulate(weigher), monkeypatch) == pytest.approx(wanted, abs=0.06)

@@ -1,4 +1,4 @@
-"""`python -m model.search`: build the lexicon. It needs PyTorch and Transformers."""
+"""`python -m model.recipes`: build the lexicon. It needs PyTorch and Transformers."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -11,10 +11,10 @@ from dureader.query.terms import topic
 from dureader.retrieval.lexicon import LEXICON
 from dureader.storage import check_replaceable, write_arrays
 from dureader.text.clean import fold
-from model.search.fit import fit, tabulate
-from model.search.marking import marked_collections
-from model.search.neighbours import Space
-from model.search.words import MODEL, choose_words, embed
+from model.recipes.lexicon.fit import fit, tabulate
+from model.recipes.lexicon.marking import marked_collections
+from model.recipes.lexicon.neighbours import Space
+from model.recipes.lexicon.words import MODEL, choose_words, embed
 
 _KIND = "dureader lexicon"
 

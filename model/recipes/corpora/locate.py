@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 from rapidfuzz import fuzz
 
-from model.encoder.lessons import Range
+from model.encoder.examples import Range
 
 _LINK = re.compile(r"\]\([^)\s]*\)|</?[a-z]+(?: [^<>]*)?>|\[\^\w+\]")
 _INLINE = re.compile(r"`|\*\*")

@@ -1,0 +1,1 @@
+"""The recipe that builds every shipped file: `python -m model.recipes`."""

@@ -1,0 +1,1 @@
+"""The data sets, read as collections of documents with labelled questions."""

@@ -1,0 +1,1 @@
+"""Trains the built-in encoder: its examples, its two stages, and its screening head."""

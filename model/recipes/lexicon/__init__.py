@@ -1,0 +1,1 @@
+"""Builds the table that lets a search match words by meaning."""

@@ -1,1 +1,0 @@
-"""Builds the table that lets a search match words by meaning: `python -m model.search`."""
