@@ -7,6 +7,7 @@ places that are known to be ours.
 """
 
 import errno
+import hashlib
 import json
 import os
 import shutil
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 WRITTEN = ".written.json"
 """Lists the files that the product put in its folder."""
-_LIST = "dureader files"
+_LIST, _RECEIPT = "dureader files", "dureader file"
 _PARTIAL, _NEXT = ".dureader.partial", ".dureader.next"
 _NO_CONTENT = {WRITTEN, _PARTIAL, _NEXT, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
@@ -40,33 +41,59 @@ def check_replaceable(path: Path, what: str, is_ours: Callable[[Path], object]) 
     )
 
 
+def check_lines_replaceable(path: Path, what: str, is_ours: Callable[[str], object]) -> None:
+    """As `check_replaceable`, for a text file with a fixed name in one of our folders."""
+
+    def has_only_ours(file: Path) -> bool:
+        with file.open(encoding="utf-8-sig") as lines:
+            return all(is_ours(line) for line in lines if line.strip())
+
+    check_replaceable(path, what, has_only_ours)
+
+
 @dataclass(frozen=True)
 class OutputFile:
-    """A kind of text file, known by its lines. A line that cannot be parsed is foreign."""
+    """A kind of file that the user names. It replaces only an empty file, or its own last output.
+
+    A file's contents do not show who wrote it: references may look just like predictions. So a
+    hidden receipt beside each output holds its SHA-256, and an edited file counts as the user's.
+    """
 
     what: str
-    is_our_line: Callable[[str], object]
 
     def check(self, path: Path, inputs: Iterable[Path] = ()) -> None:
         if path.is_file() and any(one.exists() and path.samefile(one) for one in inputs):
             raise InputError(f"{path} is the input file. Choose another place for the output.")
         if path.is_file() or path.is_dir():  # Writing to a device or a pipe loses nothing.
-            check_replaceable(path, self.what, self._is_ours)
+            check_replaceable(real_path(path), self.what, self._is_ours)
+
+    @contextmanager
+    def replacing(self, path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+        """Yield a scratch path that replaces `path` if the block finishes."""
+        self.check(path, inputs)
+        with atomic_file(path) as scratch:
+            yield scratch
+            self.check(path)  # Again, as the work takes a while.
+        if scratch != path:
+            write_manifest(_receipt(path), _RECEIPT, 1, self._described(path))
 
     @contextmanager
     def writing(self, path: Path, inputs: Iterable[Path] = ()) -> Iterator[TextIO]:
         """Yield a stream whose text replaces `path` if the block finishes."""
-        self.check(path, inputs)
         with (
-            atomic_file(path) as scratch,
+            self.replacing(path, inputs) as scratch,
             scratch.open("w", encoding="utf-8", errors="backslashreplace") as stream,
         ):
             yield stream
-            self.check(path)  # Again, as the work takes a while.
 
     def _is_ours(self, path: Path) -> bool:
-        with path.open(encoding="utf-8-sig") as lines:
-            return all(self.is_our_line(line) for line in lines if line.strip())
+        if path.is_dir():
+            return False
+        receipt = manifest_of(_receipt(path), _RECEIPT)
+        return not path.stat().st_size or self._described(path).items() <= receipt.items()
+
+    def _described(self, path: Path) -> dict[str, str]:
+        return {"holds": self.what, "sha256": sha256_of(path)}
 
 
 @dataclass(frozen=True)
@@ -98,7 +125,7 @@ class OutputFolder:
         One writer at a time. Readers pass the path through `settled`. A folder that exists stays
         where it is, so it may be a mount point, a checkout or the current folder.
         """
-        path = path.resolve()
+        path = real_path(path)
         if not path.exists() and _previous(path).exists():
             _previous(path).rename(path)
         self.check(path)
@@ -158,11 +185,13 @@ def atomic_file(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # A device or a pipe, such as /dev/stdout.
         yield path
         return
-    path = path.resolve()  # A link stays a link.
+    path = real_path(path)  # A link stays a link.
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with _room_for(path):
+            if path.exists():
+                scratch.touch(0o600)  # It may be private, and gets its own mode at the end.
             yield scratch
             _sync(scratch)
         if path.exists():
@@ -188,6 +217,19 @@ def atomic_folder(path: Path) -> Iterator[Path]:
             path.rename(previous)
         scratch.rename(path)
         shutil.rmtree(previous, ignore_errors=True)
+
+
+def real_path(path: str | os.PathLike[str]) -> Path:
+    """The absolute path, with links followed. It need not exist."""
+    real = Path(os.path.realpath(path))
+    if any(place.is_symlink() for place in (real, *real.parents)):
+        raise InputError(f"{path} leads into a loop of symbolic links")
+    return real
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def settled(path: Path) -> Path:
@@ -285,6 +327,11 @@ def _files(folder: Path) -> set[str]:
 def _sync_all(folder: Path) -> None:
     for name in _files(folder):
         _sync(folder / name)
+
+
+def _receipt(path: Path) -> Path:
+    real = real_path(path)
+    return real.with_name(f".{real.name}{WRITTEN}")
 
 
 def _previous(path: Path) -> Path:

@@ -36,17 +36,7 @@ DROP_REASONS = {
 _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt"}  # People, places and organisations.
 _WORDS = re.compile(r"[a-z]+|[0-9]+|[^\W_a-z0-9]+")
 _WINDOW = 40  # Characters on each side of an occurrence: about DrQA's 20 tokens.
-
-
-def _is_labelled_pair(line: str) -> bool:
-    record = json.loads(line)
-    fields = [name for name in record if name != "question_type"]
-    return fields == ["question_id", "question", "answers", "documents", "answer_offsets"] and all(
-        list(document) == ["id", "title", "text"] for document in record["documents"]
-    )
-
-
-_TRAINING_FILE = OutputFile("a training file", _is_labelled_pair)
+_TRAINING_FILE = OutputFile("a training file")
 
 
 class _Dropped(Exception):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
-from dureader.data.predictions import PREDICTIONS
+from dureader.data.predictions import SUBMISSION_FIELDS
 from dureader.errors import InputError
-from dureader.storage import check_replaceable, read_json
+from dureader.storage import check_lines_replaceable, check_replaceable, read_json
 from preprocess.config import Config, load_config
 
 CONFIG, CHECKPOINT, REPORT = "config.yaml", "checkpoint.safetensors", "report.json"
@@ -17,7 +17,11 @@ LABELS = {split: f"labels.{split}.jsonl" for split in ("train", "dev")}
 def check_labels_replaceable(out: Path) -> None:
     check_replaceable(out / REPORT, "a report", lambda f: "label_rouge_l" in read_json(f)["train"])
     for name in LABELS.values():
-        PREDICTIONS.check(out / name)
+        check_lines_replaceable(out / name, "a file of labels", _is_label)
+
+
+def _is_label(line: str) -> bool:
+    return list(json.loads(line)) == SUBMISSION_FIELDS
 
 
 def check_same_data(out: Path, key: str) -> None:

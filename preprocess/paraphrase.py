@@ -43,7 +43,7 @@ _INSTRUCTION = (
 _PIECE = re.compile(r"[^\n]{1,800}(?:$|[。！？!?])|[^\n]{1,800}", re.MULTILINE)
 _FIGURE = re.compile(r"\d+(?:\.\d+)?")
 _MIN_ROUGE_L = 0.5
-_PARAPHRASES = OutputFile("a file of paraphrases", lambda line: "paraphrase_of" in json.loads(line))
+_PARAPHRASES = OutputFile("a file of paraphrases")
 
 
 class Piece(NamedTuple):

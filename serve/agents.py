@@ -21,7 +21,7 @@ from serve.web import limits
 with needs_extra("mcp", "dureader mcp"):
     from mcp.server import MCPServer
     from mcp.server.mcpserver.exceptions import ToolError
-    from mcp.types import ToolAnnotations
+    from mcp.types import Tool, ToolAnnotations
 
 _INSTRUCTIONS = (
     "Searches one collection of Chinese documents. Ask whole questions, in Chinese. "
@@ -39,8 +39,25 @@ _History = Annotated[
 ]
 
 
+class _StrictServer(MCPServer):
+    """The SDK ignores an unknown argument, so a misspelt `where` would search everything."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema["additionalProperties"] = False
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                raise ToolError(f"unknown argument {unknown[0]!r}; use {', '.join(known)}")
+        return await super().call_tool(name, arguments, context)
+
+
 def tool_server(reader: Reader, index: LiveIndex) -> MCPServer:
-    server = MCPServer(
+    server = _StrictServer(
         "dureader", instructions=_INSTRUCTIONS, version=version("dureader"), log_level="WARNING"
     )
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))

@@ -82,6 +82,6 @@ def endpoint(monkeypatch):
     """A stand-in for a language model's server. Set its `reply`."""
     from tests.language_model import StandIn
 
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("DUREADER_LLM_API_KEY", raising=False)
     with StandIn() as running:
         yield running

@@ -15,12 +15,7 @@ if TYPE_CHECKING:
     from dureader.reader import Reader
 
 SUBMISSION_FIELDS = ["question_id", "question_type", "answers", "yesno_answers", "entity_answers"]
-PREDICTIONS = OutputFile(
-    "a file of predictions",
-    lambda line: (
-        list(json.loads(line.strip("[],\n"))) in (SUBMISSION_FIELDS, coqa.PREDICTION_FIELDS)
-    ),
-)
+PREDICTIONS = OutputFile("a file of predictions")
 _BATCH = 32
 # Search pages reach DuReader with ASCII punctuation, while its references use the Chinese forms.
 # Marks change only beside Chinese. Before it they stay if they end a formula, as in a+(b)?.

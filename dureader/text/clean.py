@@ -24,13 +24,15 @@ UNSEEN = r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->|<!doctype\s[^<>]{1,200}>|" + "|
     rf"<{tag}{ATTRIBUTES}>(?:[^<]++|<(?!/?{tag}\b))*+</{tag}\s{{0,8}}>"
     for tag in ("script", "style", "head")
 )
+# Colours, links and the like, as in a log that was saved from a terminal.
+_TERMINAL = r"(?:\x1b\[|\x9b)[0-?]{0,64}[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"
 _NOISE = re.compile(
     r"(?=[<&\x00-\x09\x0b-\x1f\x7f-\xad\u1680\u2000-\u2060\u3000\ud800-\udfff\ufeff])(?:"
     # Without its tags, 10<sup>6</sup> would be 106.
     rf"(?P<power>(?<=\d)<sup{ATTRIBUTES}>(?=[-+−]?\d|<a\s))"
     rf"|(?P<apart>(?<=\d)(?:</su[bp]>|<sub>)(?=\d)|</t[dh]>(?=<t[dh]))|"
     rf"(?P<line></?(?:{BLOCK_TAGS}){ATTRIBUTES}>|\r\n?|[\v\f\x85\u2028\u2029])"
-    rf"|(?P<nothing>{UNSEEN}|</?(?:{_INLINE_TAGS}){ATTRIBUTES}>"
+    rf"|(?P<nothing>{UNSEEN}|{_TERMINAL}|</?(?:{_INLINE_TAGS}){ATTRIBUTES}>"
     r"|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200c\u200e\u200f\u2060\ufeff])"
     r"|(?P<entity>&(?:amp;)?(?:[a-z][a-z0-9]{1,30}|#[0-9]{1,7}|#x[0-9a-f]{1,6});)"
     r"|(?P<space>[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000])"

@@ -8,13 +8,12 @@ import yaml
 
 from dureader.errors import InputError
 from dureader.reading.saved import CHOICES, SAVED_EPOCH
-from dureader.storage import OutputFile, check_replaceable, settled
+from dureader.storage import check_lines_replaceable, check_replaceable, settled
 from preprocess.config import Config
 from preprocess.folder import CHECKPOINT, CONFIG, LABELS, REPORT, check_labels_replaceable
 
 METRICS, LOG, LOCK = "metrics.jsonl", "train.log", ".lock"
 _MODELS = ("best", "last")
-_EPOCHS = OutputFile("a run's metrics", lambda line: "questions_per_second" in json.loads(line))
 
 
 def check_folder(config: Config, out: Path, resume: bool) -> None:
@@ -34,7 +33,9 @@ def check_folder(config: Config, out: Path, resume: bool) -> None:
         )
     check_replaceable(out / CONFIG, "a run's config", lambda file: _is_a_runs(file, config))
     check_replaceable(out / LOCK, "a lock", lambda file: not file.read_bytes())
-    _EPOCHS.check(out / METRICS)
+    check_lines_replaceable(
+        out / METRICS, "a run's metrics", lambda line: "questions_per_second" in json.loads(line)
+    )
     check_labels_replaceable(out)
 
 

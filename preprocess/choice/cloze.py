@@ -21,9 +21,7 @@ from preprocess.choice.question import BLANK, ChoiceQuestion
 
 MARKER = "@entity"
 _QUESTION_ID = re.compile(r"<qid_\d+>")
-# A published set has words for answers, and ours have markers.
-_MADE_LINE = re.compile(rf"\d+ \|\|\| [^|]*(?:\|\|\| {MARKER}\d+\s*)?")
-MADE_CLOZE = OutputFile("a file of cloze questions", _MADE_LINE.fullmatch)
+MADE_CLOZE = OutputFile("a file of cloze questions")
 _NOUNS = ("n", "s", "t")  # jieba's classes of nouns and names, places and times.
 
 

@@ -10,7 +10,7 @@ import click
 
 from dureader import pipeline
 from dureader.answering.written.client import LanguageModel
-from dureader.console import Command
+from dureader.console import Command, echo, printable
 from dureader.errors import InputError
 from dureader.reader import Reader
 from dureader.records import Answer, Length, Result
@@ -19,7 +19,6 @@ from serve.commands.collection import (
     json_option,
     ocr_option,
     open_source,
-    printable,
     source_line,
     typed,
     where_option,
@@ -72,9 +71,7 @@ def command(
     reader = Reader.load(model, precision=precision)
     (outcome,) = reader.run([pipeline.Request(question, source, top_k, length, where=where)])
     result = pipeline.written(llm, outcome)
-    click.echo(
-        json.dumps(result.public_fields(), ensure_ascii=False) if as_json else describe(result)
-    )
+    echo(json.dumps(result.public_fields(), ensure_ascii=False) if as_json else describe(result))
     show_written(result, quiet=as_json)
 
 

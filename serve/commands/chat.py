@@ -12,14 +12,14 @@ import click
 
 from dureader import pipeline
 from dureader.answering.written.client import LanguageModel
-from dureader.console import Command, notice
+from dureader.console import Command, echo, notice, printable
 from dureader.conversation.resolve import RECALLED
 from dureader.query.history import MAX_CHARACTERS
 from dureader.reader import Reader
 from dureader.records import Length
 from dureader.retrieval import Index
 from serve.commands.ask import answer_options, describe
-from serve.commands.collection import open_source, printable
+from serve.commands.collection import open_source
 from serve.commands.llm import show_written
 from serve.live import LiveIndex
 
@@ -104,11 +104,11 @@ def _reply(
     (outcome,) = reader.run([request])
     result, question = pipeline.written(llm, outcome), outcome.found.query.text
     if as_json:
-        click.echo(json.dumps({"question": question, **result.public_fields()}, ensure_ascii=False))
+        echo(json.dumps({"question": question, **result.public_fields()}, ensure_ascii=False))
     else:
         if question != request.question:
             click.echo(f"(Read as: {printable(question)})")
-        click.echo(describe(result))
+        echo(describe(result))
     show_written(result, quiet=as_json)
     click.echo(nl=not as_json)
     return None if result.abstains else result.answers[0].display_text[:MAX_CHARACTERS]

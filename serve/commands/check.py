@@ -9,10 +9,10 @@ import click
 from tqdm import tqdm
 
 from dureader.checking import Mark, read_checks, run_checks, tally
-from dureader.console import Command, notice
+from dureader.console import Command, echo, notice, printable
 from dureader.reader import Reader
 from dureader.retrieval import Index
-from serve.commands.collection import index_option, json_option, printable
+from serve.commands.collection import index_option, json_option
 from serve.commands.options import reader_options
 
 _SHARES = {
@@ -49,7 +49,7 @@ def command(
         },
         "misses": [_miss(one) for one in marks if one.miss],
     }
-    click.echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(_lines(report)))
+    echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(_lines(report)))
 
 
 def _miss(mark: Mark) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import click
 from dureader.console import Command, notice
 from dureader.errors import InputError
 from dureader.files.folders import read_paths
+from dureader.storage import real_path
 from preprocess.choice.anonymise import make_cloze
 from preprocess.choice.cloze import MADE_CLOZE, write_cloze
 from serve.commands.collection import encoding_option
@@ -33,13 +34,13 @@ def command(
     MADE_CLOZE.check(out, paths)
     if out.suffix.lower() == ".json":
         raise InputError(f"{out} would be read back as multiple choice; name it {out.stem}.cloze")
-    sources = read_paths(paths, encoding, notice, ignored=[out.resolve()])
+    sources = read_paths(paths, encoding, notice, ignored=[real_path(out)])
     questions = list(make_cloze((source.text for source in sources), nouns, seed))
     if not questions:
         raise InputError(
             "No question could be made: a passage needs two entities, one of them named in two "
             "sentences." + ("" if nouns else " Try --nouns.")
         )
-    MADE_CLOZE.check(out)
-    write_cloze(out, questions)
+    with MADE_CLOZE.replacing(out) as scratch:
+        write_cloze(scratch, questions)
     notice(f"{out}: {len(questions):,} questions from {len(sources):,} texts.")

@@ -1,12 +1,11 @@
 """What the commands that work on a user's collection share."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 import click
 
-from dureader.console import notice
+from dureader.console import notice, printable
 from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.files.folders import read_paths
@@ -67,8 +66,3 @@ def source_line(id: str | int | None, title: str | None, page: int | None) -> st
     if page is not None:
         line += f", page {page}"
     return printable(line)
-
-
-def printable(line: str) -> str:
-    """With no character that a terminal would take for a command."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)

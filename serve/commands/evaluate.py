@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from dureader.console import Command, notice
+from dureader.console import Command, echo, notice
 from dureader.errors import InputError
 from dureader.records import VERDICTS
 from dureader.scoring import Scorer, evaluate, read_predictions, read_references
@@ -90,7 +90,7 @@ def command(
         )
     report = evaluate(predicted, wanted, scorer)
     table = _table(report, f"{predictions} against {names}", next(iter(wanted.values())).coqa)
-    click.echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(table))
+    echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(table))
 
 
 def _warn(what: str, ids: Sequence[str]) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from dureader.console import Command, notice
+from dureader.console import Command, echo, notice
 from dureader.retrieval import build_index
 from dureader.retrieval.ranking import RETRIEVERS
 from serve.commands.collection import encoding_option, ocr_option
@@ -35,7 +35,7 @@ def command(
     """
     update = build_index(paths, out, retriever, encoding, notice, prune=prune, ocr=ocr)
     kept = f", {len(update.kept):,} unavailable and kept" if update.kept else ""
-    click.echo(
+    echo(
         f"{out}: {update.documents:,} documents in {update.passages:,} passages. "
         f"Files: {update.read:,} read, {update.unchanged:,} unchanged, "
         f"{update.removed:,} removed, {len(update.skipped):,} skipped{kept}."

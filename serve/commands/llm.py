@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from dureader.answering.written.client import KEY_VARIABLE, TIMEOUT_SECONDS, LanguageModel
-from dureader.console import notice
+from dureader.console import notice, printable
 from dureader.errors import InputError
 from dureader.records import Result
-from serve.commands.collection import printable, source_line
+from serve.commands.collection import source_line
 
 
 def llm_options(function: Callable[..., Any]) -> Callable[..., Any]:

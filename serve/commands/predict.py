@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from dureader.console import Command, notice
+from dureader.console import Command, escaped, notice
 from dureader.data.predictions import PREDICTIONS, predict, prediction_file
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
@@ -50,7 +50,7 @@ def command(
     with PREDICTIONS.writing(output, [file]) if output else nullcontext(sys.stdout) as stream:
         answered = predict(Reader.load(model, precision=precision), questions(), length)
         progress = tqdm(answered, total=total, unit="question", disable=None)
-        stream.writelines(prediction_file(progress))
+        stream.writelines(map(escaped, prediction_file(progress)))
     if shared := [key for key, count in ids.items() if count > 1]:
         notice(
             f"Several questions have the id {shared[0]}, so these predictions cannot be scored. "

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import click
 
-from dureader.console import Command, notice
+from dureader.console import Command, echo, notice, printable
 from dureader.retrieval import Index
 from serve.commands.collection import (
     index_option,
     json_option,
-    printable,
     source_line,
     typed,
     where_option,
@@ -28,11 +27,11 @@ def command(question: str, index: Path, top_k: int, where: dict[str, str], as_js
     """List the files and records that best match QUESTION."""
     hits = Index.load(index).search(question, top_k, where=where)
     if as_json:
-        click.echo(json.dumps([asdict(hit) for hit in hits], ensure_ascii=False))
+        echo(json.dumps([asdict(hit) for hit in hits], ensure_ascii=False))
         return
     if not hits:
         notice("Nothing in the index shares a word with the question.")
     for hit in hits:
-        click.echo(f"{hit.score:7.2f}  {source_line(hit.id, hit.title, hit.page)}")
+        echo(f"{hit.score:7.2f}  {source_line(hit.id, hit.title, hit.page)}")
         if hit.section:
-            click.echo(f"{'':9}{printable(' > '.join(hit.section))}")
+            echo(f"{'':9}{printable(' > '.join(hit.section))}")

@@ -65,7 +65,21 @@ def _refuse_other_hosts() -> None:
 
 
 def _refuse_other_sites() -> None:
-    if request.method == "POST" and request.headers.get("Sec-Fetch-Site") == "cross-site":
+    """A browser says where a request comes from, and other programs say nothing.
+
+    `Sec-Fetch-Site` is sent only to HTTPS and loopback, so elsewhere `Origin` is compared with
+    `Host`. A proxy may change `Host`, so our page also sends `X-Requested-With`, which a browser
+    lets no other site add.
+    """
+    headers = request.headers
+    if request.method in ("GET", "HEAD", "OPTIONS") or "X-Requested-With" in headers:
+        return
+    if "Sec-Fetch-Site" in headers:
+        foreign = headers["Sec-Fetch-Site"] not in ("same-origin", "none")
+    else:
+        origin = headers.get("Origin")
+        foreign = origin is not None and origin.partition("://")[2] != headers.get("Host")
+    if foreign:
         raise Forbidden("a page of another site may not post here")
 
 

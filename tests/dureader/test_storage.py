@@ -73,7 +73,7 @@ def test_another_kind_or_a_newer_version_is_refused(tmp_path, kind, version, cau
 
 
 ALBUM = OutputFolder("an album", lambda folder: ["old"] if (folder / "old").exists() else [])
-NUMBERS = OutputFile("a list of numbers", int)
+NUMBERS = OutputFile("a list of numbers")
 
 
 def fill(folder, files):
@@ -159,15 +159,17 @@ def test_a_stop_at_any_step_leaves_one_whole_version(tmp_path, monkeypatch, link
 
 def test_a_file_is_replaced_only_if_it_is_empty_or_ours_and_no_input(tmp_path):
     file = tmp_path / "file"
-    for earlier in ("", "1\n2\n"):
-        file.write_text(earlier)
+    file.touch()
+    for text in ("2\n", "3\n"):
         with NUMBERS.writing(file) as stream:
-            stream.write("3\n")
-        assert file.read_text() == "3\n"
+            stream.write(text)
+        assert file.read_text() == text
+    with pytest.raises(InputError, match="is not a diary"):
+        OutputFile("a diary").check(file)
     os.link(file, tmp_path / "twin")
     with pytest.raises(InputError, match="is the input file"):
         NUMBERS.check(tmp_path / "twin", [file])
-    for foreign in (b"1\nmy note\n", b"\xff\xfe"):
+    for foreign in (b"4\n", b"\xff\xfe"):
         file.write_bytes(foreign)
         with pytest.raises(InputError, match="is not a list of numbers"):
             NUMBERS.check(file)

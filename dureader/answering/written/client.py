@@ -16,11 +16,12 @@ from dureader.errors import InputError, needs_extra
 
 Messages = Sequence[Mapping[str, str]]
 
-KEY_VARIABLE = "OPENAI_API_KEY"
+KEY_VARIABLE, _OPENAI_KEY_VARIABLE = "DUREADER_LLM_API_KEY", "OPENAI_API_KEY"
 TIMEOUT_SECONDS = 30.0
 _AT_ONCE = 8
 _MAX_TOKENS, _MAX_BYTES = 2000, 1 << 20
 _SECRET_LENGTH = 8  # Local servers take placeholders such as "none", which are also words.
+_STREAMED = "X-Stainless-Raw-Response"  # The SDK reads this header back from its own request.
 
 
 class _Message(BaseModel):
@@ -48,12 +49,12 @@ class LanguageModel:
         with needs_extra("llm", "--llm"):
             import openai
         self.name, self.timeout = name, timeout
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError(f"{KEY_VARIABLE} holds a character that no key has. Set it again.")
+        self._is_openai, self._key = _is_openai(url), key_for(url)
         # Neither a redirect nor a proxy in front of loopback may take the passages elsewhere.
         connections = openai.DefaultAsyncHttpxClient(
-            follow_redirects=False, trust_env=not _is_loopback(_host(url))
+            follow_redirects=False,
+            trust_env=not _is_loopback(_host(url)),
+            event_hooks={"request": [] if self._is_openai else [self._replace_headers]},
         )
         client = openai.AsyncOpenAI(
             base_url=url,
@@ -76,6 +77,22 @@ class LanguageModel:
         """As `complete`, without waiting. Cancelling the future closes the connection."""
         return asyncio.run_coroutine_threadsafe(self._complete(messages, schema), self._loop)
 
+    async def _replace_headers(self, request: Any) -> None:
+        """Send our own headers only. The SDK adds whatever `OPENAI_*` variables hold."""
+        streamed = request.headers.get(_STREAMED)
+        request.headers.clear()
+        request.headers.update(
+            {
+                "Host": request.url.netloc.decode(),
+                "User-Agent": "dureader",
+                "Accept": "application/json",
+                "Content-Type": "application/json",
+                "Content-Length": str(len(request.content)),
+                "Authorization": f"Bearer {self._key or 'none'}",
+                _STREAMED: streamed,
+            }
+        )
+
     async def _complete(self, messages: Messages, schema: Mapping[str, Any] | None) -> str:
         import openai
 
@@ -86,7 +103,7 @@ class LanguageModel:
             cause = f"the language model did not answer within {self.timeout:g} seconds"
             raise NotWritten("timeout", cause) from None
         except openai.APIStatusError as error:
-            raise _refusal(error.status_code) from None
+            raise _refusal(error.status_code, self._is_openai) from None
         except NotWritten:
             raise
         except Exception as error:  # The SDK does not wrap what fails while a body is read.
@@ -125,10 +142,27 @@ class LanguageModel:
         return bytes(body)
 
 
-def _refusal(status: int) -> NotWritten:
+def key_for(url: str) -> str:
+    """The key that the environment holds for an endpoint, or "". OpenAI's goes only to OpenAI."""
+    for variable in (KEY_VARIABLE, *[_OPENAI_KEY_VARIABLE] * _is_openai(url)):
+        if key := os.environ.get(variable, "").strip():
+            if not (key.isascii() and key.isprintable()):
+                raise InputError(f"{variable} holds a character that no key has. Set it again.")
+            return key
+    return ""
+
+
+def _is_openai(url: str) -> bool:
+    return f".{_host(url)}".endswith(".api.openai.com") and urlsplit(url).scheme == "https"
+
+
+def _refusal(status: int, is_openai: bool) -> NotWritten:
     if status == 429:
         return NotWritten("rate_limited", "the language model is limiting its rate (status 429)")
-    advice = {401: KEY_VARIABLE, 403: KEY_VARIABLE, 404: "--llm-model, and whether --llm needs /v1"}
+    key = f"{KEY_VARIABLE} ({_OPENAI_KEY_VARIABLE} is sent only to OpenAI)"
+    if is_openai:
+        key = f"{KEY_VARIABLE} or {_OPENAI_KEY_VARIABLE}"
+    advice = {401: key, 403: key, 404: "--llm-model, and whether --llm needs /v1"}
     hint = f"; check {advice[status]}" if status in advice else ""
     return NotWritten("refused", f"the language model answered with status {status}{hint}")
 

@@ -41,6 +41,12 @@ def test_the_sdks_client_lists_and_calls_the_tools_and_sees_a_new_build(built_in
         assert refusal.is_error
         assert "where.path must be a glob" in refusal.content[0].text
 
+        for name, tool in tools.items():
+            refusal = await client.call_tool(name, {"question": QUESTION, "filter": {"a": 1}})
+            assert refusal.is_error
+            assert "unknown argument 'filter'" in refusal.content[0].text
+            assert tool.input_schema["additionalProperties"] is False
+
         (folder / "食堂.jsonl").write_text('{"text": "午餐十二点开始\\ud83d"}', encoding="utf-8")
         build_index([folder], index)
         while not (new := await passages(question="午餐")):

@@ -47,7 +47,7 @@ def test_answers_are_found_again_in_their_own_paragraph_or_dropped(run, endpoint
     assert (warranty.text, warranty.answers, warranty.id) == ("保修多久", ("两年",), "1-paraphrase")
     assert start.answers == ("按下电源按钮三秒即可开机",)
     assert len(endpoint.requests) == 2 * 5  # Each distinct paragraph, there and back.
-    assert {file.name for file in tmp_path.iterdir()} == {"train.json", "more.json"}
+    assert not list(tmp_path.glob("*.replies"))
 
 
 def test_after_a_refusal_nothing_is_sent_twice(run, endpoint, tmp_path):

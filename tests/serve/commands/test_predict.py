@@ -72,3 +72,14 @@ def test_an_id_that_two_questions_share_is_pointed_out(predict):
     unnamed = GOOD.replace('"question_id": "b", ', "")
     assert "have the id 2" in predict(GOOD.replace('"b"', "2") + unnamed).stderr
     assert predict(GOOD + unnamed).stderr == ""
+
+
+def test_references_that_look_like_predictions_are_not_replaced(predict, tmp_path):
+    references, out = tmp_path / "references.json", tmp_path / "out.json"
+    references.write_text(text := predict(GOOD).stdout, encoding="utf-8")
+    assert "is in the way" in predict(GOOD * 2, "-o", references).stderr
+    assert references.read_text(encoding="utf-8") == text
+    assert [predict(GOOD, "-o", out).exit_code for _ in range(2)] == [0, 0]
+    out.write_text(corrected := text.replace("北京", "北京市"), encoding="utf-8")
+    assert "is in the way" in predict(GOOD, "-o", out).stderr
+    assert out.read_text(encoding="utf-8") == corrected

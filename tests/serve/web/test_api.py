@@ -3,6 +3,7 @@ import json
 import pytest
 
 from serve.web import limits
+from serve.web.app import create_app
 
 QUESTION = "滤芯多久更换一次"
 DOCUMENTS = [
@@ -207,6 +208,27 @@ def test_other_errors_are_json_too(site):
 )
 def test_other_sites_cannot_use_a_local_server(site, headers, status):
     assert site.call("/api/answer", REQUEST, headers).status == status
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Origin": "http://wiki.example:8000"}, 200),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "http://wiki.example:9000"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Origin": "https://blog.wiki.example", "Sec-Fetch-Site": "same-site"}, 403),
+        ({"Origin": "https://proxy.example", "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Origin": "http://proxy.example", "X-Requested-With": "dureader"}, 200),
+    ],
+)
+def test_other_sites_cannot_post_to_a_server_on_any_address(site, headers, status):
+    client = create_app(site.service, local=False).test_client()
+    headers = headers | {"Host": "wiki.example:8000", "Content-Type": "text/plain"}
+    assert (
+        client.post("/api/answer", data=json.dumps(REQUEST), headers=headers).status_code == status
+    )
 
 
 def test_a_failure_logs_its_place_and_no_text(site, monkeypatch, caplog):

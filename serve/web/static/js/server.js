@@ -18,7 +18,9 @@ const KEYS = { 400: "refused", 413: "tooLarge", 422: "refused", 503: "busy" };
 async function call(route, options, names = []) {
   let response;
   try {
-    response = await fetch(`page/${route}`, options);
+    // Behind a proxy, this header is how the server knows its own page.
+    const headers = { ...options?.headers, "X-Requested-With": "dureader" };
+    response = await fetch(`page/${route}`, { ...options, headers });
   } catch {
     throw new Problem("offline");
   }

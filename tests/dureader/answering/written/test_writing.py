@@ -79,7 +79,7 @@ def test_near_misses_of_the_format_are_read(written, content):
         (b'{"choices": [{"message": {"content": null}}]}', "malformed"),
         (b" " * 2_000_000, "malformed: the endpoint's reply is over"),
         (429, "rate_limited"),
-        (401, "refused: the language model answered with status 401; check OPENAI_API_KEY"),
+        (401, "refused: the language model answered with status 401; check DUREADER_LLM_API_KEY"),
         (500, "refused"),
         (307, "refused: the language model answered with status 307"),
         (StandIn.CUT, "unreachable"),
@@ -90,7 +90,7 @@ def test_near_misses_of_the_format_are_read(written, content):
 def test_a_bad_reply_leaves_the_answers_and_says_why(
     written, endpoint, monkeypatch, caplog, said, reason
 ):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY + "\r\n")
+    monkeypatch.setenv("DUREADER_LLM_API_KEY", KEY + "\r\n")
     result = written(said)
     assert result.generation_error.startswith(reason)
     assert [one["Authorization"] for one in endpoint.headers] == [f"Bearer {KEY}"]
