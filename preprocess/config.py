@@ -18,8 +18,11 @@ from pydantic import (
     ValidationError,
 )
 
+from dureader import migrations
 from dureader.errors import InputError
 from dureader.reading.span.settings import ReadingSettings, Settings
+
+DEFAULT_PRESET = "dureader"
 
 Files = Annotated[list[Path], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
@@ -114,6 +117,10 @@ class Config(Settings):
         """Where a key was set: a file and line, or a `--set`."""
         return self._origins.get(key, "The config")
 
+    def is_set(self, key: str) -> bool:
+        """Whether the file or a `--set` gave the key a value."""
+        return key in self._origins
+
     def replace(self, section: str, **changes: Any) -> "Config":
         return self.model_copy(update={section: getattr(self, section).model_copy(update=changes)})
 
@@ -147,6 +154,7 @@ def load_config(source: str | Path, overrides: Sequence[str] = ()) -> Config:
         raise InputError(f"{file}, line 1: expected sections such as 'train:'")
     origins = _lines(root, file)
     values = {name: {} if section is None else section for name, section in values.items()}
+    values = migrations.run_config(values)
     for override in overrides:
         _apply(override, values, origins)
     config = _validate(Config, values, origins, ())

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
+from dureader import migrations
 from dureader.data.predictions import SUBMISSION_FIELDS
 from dureader.errors import InputError
 from dureader.storage import check_lines_replaceable, check_replaceable, read_json
-from preprocess.config import Config, load_config
+from preprocess.config import Config
 
 CONFIG, CHECKPOINT, REPORT = "config.yaml", "checkpoint.safetensors", "report.json"
 LABELS = {split: f"labels.{split}.jsonl" for split in ("train", "dev")}
@@ -45,6 +46,6 @@ def with_word_classes(config: Config, out: Path) -> Config:
     reading = config.reading
     if reading.segmenter != "jieba" or "word_class" not in reading.features or config.train.init:
         return config
-    if (out / CHECKPOINT).exists() and load_config(out / CONFIG).reading.segmenter == "jieba":
+    if (out / CHECKPOINT).exists() and migrations.began_without_word_classes(out / CONFIG):
         return config
     return config.replace("reading", segmenter="jieba+classes")

@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
+from dureader import migrations
 from dureader.console import notice
 from dureader.errors import InputError
 from dureader.reading.span.settings import ReadingSettings
-from dureader.storage import OutputFolder, manifest_of, read_manifest, settled, write_manifest
+from dureader.storage import OutputFolder, read_manifest, settled, write_manifest
 
 FAST = Path(__file__).parent.parent / "models" / "fast"
 MEANING = FAST.with_name("meaning")
@@ -46,15 +47,14 @@ class ModelInfo:
 
     @classmethod
     def load(cls, folder: Path) -> "ModelInfo":
-        """Version 1 has only span networks, and does not say how their inputs were made."""
-        fields = read_manifest(folder / MANIFEST, _KIND, _VERSION)
+        fields = migrations.model_manifest(read_manifest(folder / MANIFEST, _KIND, _VERSION))
         try:
             reading = ReadingSettings(**fields["reading"])
-            later = {key: fields[key] for key in fields.keys() & {"ranker", "kind", "positions"}}
+            later = {key: fields[key] for key in ("ranker", "kind", "positions")}
             info = cls(
                 fields["name"], reading, fields["network"], fields["whole_questions"], **later
             )
-            if fields["version"] > 1:
+            if fields["features"] is not None:
                 info._check(folder, fields["features"], fields["segmenter"])
         except (KeyError, TypeError, ValidationError) as error:
             raise InputError(f"{folder / MANIFEST} is damaged: {error}") from error
@@ -92,21 +92,8 @@ class ModelInfo:
             )
 
 
-def _first_release_files(folder: Path, *own: str) -> list[str]:
-    """A model of version 1 that has any of the files `own`."""
-    fields = manifest_of(folder / MANIFEST, _KIND)
-    if not fields or not any((folder / name).exists() for name in own):
-        return []
-    return [MANIFEST, "vocabulary.json", WEIGHTS, *[RANKER] * bool(fields.get("ranker")), *own]
-
-
-SAVED_EPOCH = OutputFolder(
-    "a run's model",
-    lambda folder: _first_release_files(folder, "graph.json", "graph.pdiparams", CHOICES),
-)
-EXPORT = OutputFolder(
-    "an export", lambda folder: _first_release_files(folder, *ONNX_GRAPHS.values())
-)
+SAVED_EPOCH = OutputFolder("a run's model", migrations.unlisted_epoch)
+EXPORT = OutputFolder("an export", migrations.unlisted_export)
 
 
 def paddle_program(folder: Path) -> Path | None:

@@ -13,6 +13,7 @@ from typing import Any
 
 import paddle
 
+from dureader import migrations
 from dureader.console import notice
 from dureader.cpu import exit_with_parent
 from dureader.errors import InputError
@@ -20,7 +21,7 @@ from dureader.extractors.baselines import BASELINES
 from dureader.storage import check_replaceable, write_text
 from model.experiment.plan import Job
 from model.report.assessment import assess, check_assessment_replaceable
-from model.training.folder import CONFIG, LOCK, LOG, check_folder
+from model.training.folder import CONFIG, LOG, check_folder
 from model.training.run import train
 from preprocess.pipeline import digest, file_digest
 
@@ -70,10 +71,8 @@ def _check(job: Job) -> None:
 
 
 def _is_our_log(file: Path) -> bool:
-    """The first release's have no heading, and are known by the run beside them."""
     with file.open("rb") as log:
-        begun = any(file.with_name(name).exists() for name in (LOCK, CONFIG))
-        return begun or log.readline() in (b"", _HEADING)
+        return log.readline() in (b"", _HEADING) or migrations.is_log_without_heading(file)
 
 
 def _context() -> Any:

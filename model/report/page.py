@@ -10,9 +10,10 @@ from typing import Any
 import jinja2
 import matplotlib
 
+from dureader import migrations
 from dureader.console import notice
 from dureader.scoring.tally import RESAMPLES
-from dureader.storage import OutputFolder, manifest_of, write_manifest
+from dureader.storage import OutputFolder, write_manifest
 from model.report.figures import chinese_font, style
 from model.report.sections import Plot, Section, Table
 from model.report.systems import Comparison, compare_runs
@@ -21,14 +22,7 @@ from preprocess.sources import uses_sample
 PAGE, TABLES = "report.html", "tables.json"
 _KIND, _VERSION = "dureader report", 1
 _TASKS = {"span": "Span answers", "cloze": "Cloze", "choice": "Multiple choice"}
-
-
-def _listed_in_tables(folder: Path) -> list[str]:
-    manifest = manifest_of(folder / TABLES, _KIND)
-    return [TABLES, *manifest.get("files", [])] if manifest else []
-
-
-REPORT = OutputFolder("a report", _listed_in_tables)
+REPORT = OutputFolder("a report", migrations.unlisted_report)
 
 
 def write_report(runs: Sequence[Path], out: Path, about: str = "") -> Path:

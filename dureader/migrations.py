@@ -1,0 +1,126 @@
+"""Everything that lets this release open what an earlier one stored.
+
+The code that loads a model, an index or a run knows only the present format, and passes what it
+reads through here. Nothing here writes: a stored folder changes only when it is built again.
+`tests/release` holds data that each release stored.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from dureader.documents import Document
+from dureader.storage import manifest_of, read_json
+
+# Indexes
+
+_V1_ARRAYS = ("text", "cuts", "firsts", "terms", "spans", "passages", "weights")
+_V1_INDEX_FILES = ["files.json", "sources.json", *(f"{name}.npy" for name in _V1_ARRAYS)]
+
+
+def index_v1_documents(folder: Path) -> Iterator[Document]:
+    """The documents of a version 1 index. It kept their text, and no structure or fields."""
+    text, cuts, firsts = (np.load(folder / f"{name}.npy") for name in _V1_ARRAYS[:3])
+    records, bounds = read_json(folder / "sources.json"), cuts[firsts].tolist()
+    names: dict[int, str] = {}
+    for name, entry in dict(read_json(folder / "files.json")).items():
+        names |= dict.fromkeys(range(entry["first"], entry["first"] + entry["count"]), name)
+    if bounds[-1] != len(text):
+        raise ValueError("its files do not fit together")
+    for number, (record, (start, end)) in enumerate(zip(records, pairwise(bounds), strict=True)):
+        fields: dict[str, Any] = dict(record)
+        yield Document(
+            text[start:end].tobytes().decode("utf-32-le", "surrogatepass"),
+            fields.get("title"),
+            fields.get("id"),
+            pages=tuple((at, page) for at, page in fields.get("pages", ())),
+            name=names[number],
+            scanned_pages=tuple(fields.get("scanned_pages", ())),
+        )
+
+
+def index_entry(entry: dict[str, Any]) -> dict[str, Any]:
+    """A file's entry in files.json, with the keys that were added later.
+
+    Version 1 did not record where a file lay, so its `path` is None. Neither release recorded who
+    may read it, so only the mode that the index already has protects it.
+    """
+    return {"path": None, "mounted": False, "mode": 0o777} | entry
+
+
+# Models
+
+
+def model_manifest(fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a model.json.
+
+    Version 1 has only span networks. It does not say how their inputs were made, so `features`
+    and `segmenter` are None.
+    """
+    if fields["version"] == 1:
+        unknown = dict.fromkeys(("positions", "features", "segmenter"))
+        return {"ranker": False, "kind": "spans"} | unknown | fields
+    return fields
+
+
+# Runs
+
+
+def run_config(values: dict[str, Any]) -> dict[str, Any]:
+    """The sections of a config file. The model `fast` was called `builtin`."""
+    train = values.get("train")
+    if isinstance(train, dict) and train.get("init") == "builtin":
+        return values | {"train": train | {"init": "fast"}}
+    return values
+
+
+def began_without_word_classes(config: Path) -> bool:
+    """Whether the run with this config.yaml must go on with zeros as its `word_class` feature.
+
+    Under the segmenter `jieba`, the first release left that feature empty. Later runs that ask for
+    it store the segmenter `jieba+classes`.
+    """
+    values = yaml.safe_load(config.read_text(encoding="utf-8-sig"))
+    return values.get("reading", {}).get("segmenter") == "jieba"
+
+
+def is_log_without_heading(log: Path) -> bool:
+    """The first release's train.log has no heading, and is known by the run beside it."""
+    return any(log.with_name(name).exists() for name in (".lock", "config.yaml"))
+
+
+# Folders of the first release, which have no .written.json. Each function lists the files in such
+# a folder that the release wrote, so that they can be replaced and the user's own are not.
+
+
+def unlisted_index(folder: Path) -> list[str]:
+    """If its manifest is cut off, an index is still known by its arrays."""
+    is_v1 = manifest_of(folder / "index.json", "dureader index").get("version") == 1
+    if is_v1 or all((folder / name).is_file() for name in _V1_INDEX_FILES):
+        return ["index.json", *_V1_INDEX_FILES]
+    return []
+
+
+def unlisted_epoch(folder: Path) -> list[str]:
+    return _unlisted_model(folder, "graph.json", "graph.pdiparams", "choices.json")
+
+
+def unlisted_export(folder: Path) -> list[str]:
+    return _unlisted_model(folder, "model.onnx", "model.int8.onnx")
+
+
+def unlisted_report(folder: Path) -> list[str]:
+    manifest = manifest_of(folder / "tables.json", "dureader report")
+    return ["tables.json", *manifest.get("files", [])] if manifest else []
+
+
+def _unlisted_model(folder: Path, *graphs: str) -> list[str]:
+    fields = manifest_of(folder / "model.json", "dureader model")
+    if not fields or not any((folder / name).exists() for name in graphs):
+        return []
+    ranker = ["ranker.safetensors"] if fields.get("ranker") else []
+    return ["model.json", "vocabulary.json", "weights.safetensors", *ranker, *graphs]
