@@ -12,7 +12,8 @@ try:
     with needs_extra("train", "Training"):
         from model.training.closing import closing_lines
         from model.training.run import train
-        from model.training.start import preset_of_run
+        from model.training.start import default_config
+        from preprocess.config import DEFAULT_PRESET
         from preprocess.folder import CHECKPOINT
         from preprocess.options import config_options, resolve_config
         from preprocess.sources import uses_sample
@@ -29,11 +30,15 @@ except InputError as error:  # Under `python -m`, nothing above this would catch
 )
 @click.option("--resume", is_flag=True, help="Go on from the run's last checkpoint.")
 def command(
-    source: str, data: Path | None, overrides: tuple[str, ...], out: Path | None, resume: bool
+    source: str | None,
+    data: Path | None,
+    overrides: tuple[str, ...],
+    out: Path | None,
+    resume: bool,
 ) -> None:
     """Prepare the data if needed, train, and score the dev set after each epoch."""
-    out = out or _default_folder(Path(source), resume)
-    config = resolve_config(str(preset_of_run(source, out, overrides)), data, overrides)
+    out = out or _default_folder(Path(source or DEFAULT_PRESET), resume)
+    config = resolve_config(source or default_config(out, resume, overrides), data, overrides)
     if history := train(config, out, resume):
         click.echo("\n".join(closing_lines(config, out, history)))
         if uses_sample(config):

@@ -20,7 +20,7 @@ except InputError as error:  # Under `python -m`, nothing above this would catch
 @click.command("prepare", cls=Command)
 @config_options
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
-def command(source: str, data: Path | None, overrides: tuple[str, ...], out: Path) -> None:
+def command(source: str | None, data: Path | None, overrides: tuple[str, ...], out: Path) -> None:
     """Label the data and train word vectors. Training with the same --out reuses them."""
     config = with_word_classes(resolve_config(source, data, overrides), out)
     cache = prepare(config, out)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from dureader.console import notice
-from preprocess.config import Config, load_config
+from preprocess.config import DEFAULT_PRESET, Config, load_config
 from preprocess.sources import uses_sample, with_data
 
 
@@ -28,17 +28,16 @@ def config_options(function: Callable[..., Any]) -> Callable[..., Any]:
         click.option(
             "--config",
             "source",
-            default="dureader",
-            show_default=True,
-            help="A YAML file or a preset's name.",
+            help=f"A YAML file or a preset's name. Default: {DEFAULT_PRESET}; in training, a "
+            "resumed run's own config, or the preset that suits train.init.",
         ),
     ):
         function = option(function)
     return function
 
 
-def resolve_config(source: str, data: Path | None, overrides: Sequence[str]) -> Config:
-    config = with_data(load_config(source, overrides), data)
+def resolve_config(source: str | None, data: Path | None, overrides: Sequence[str]) -> Config:
+    config = with_data(load_config(source or DEFAULT_PRESET, overrides), data)
     if uses_sample(config):
         notice("No data given: using the bundled, model-written sample.")
     return config

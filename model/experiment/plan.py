@@ -17,7 +17,6 @@ from model.experiment.subsets import Subset, make_subset
 from model.networks import network_class
 from model.networks.choosing import ChoiceRule
 from model.training.run import resolved
-from model.training.start import preset_of_run
 from preprocess.config import Config, load_config, presets
 from preprocess.sources import with_data
 
@@ -96,7 +95,7 @@ def plan_jobs(
                 try:
                     settings = [*own, *overrides, f"train.seed={seed}"]
                     folder = out / entry.name / f"seed-{seed}"
-                    config = _config(source, file.parent, settings, folder)
+                    config = _config(source, file.parent, settings)
                     if files:
                         config = config.replace("data", train=[files[0]], dev=[files[1]])
                     config = with_data(config, None if files else data)
@@ -112,7 +111,7 @@ def plan_jobs(
     return [job for jobs in rounds for job in jobs]
 
 
-def _config(source: str, beside: Path, overrides: Sequence[str], run: Path) -> Config:
+def _config(source: str, beside: Path, overrides: Sequence[str]) -> Config:
     """A reader that has nothing to learn takes no `model` setting that is meant for the others."""
     general = [setting for setting in overrides if not setting.strip().startswith("model.")]
     if source in BASELINES:
@@ -120,4 +119,4 @@ def _config(source: str, beside: Path, overrides: Sequence[str], run: Path) -> C
     file = beside / source if (beside / source).is_file() else source
     if issubclass(network_class(load_config(file)), ChoiceRule):
         overrides = general
-    return resolved(load_config(preset_of_run(file, run, overrides), overrides))
+    return resolved(load_config(file, overrides))

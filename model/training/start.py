@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dureader.errors import InputError
-from dureader.reading.saved import FAST, ModelInfo, model_folder
-from preprocess.config import Config, find_config, load_config, presets
+from dureader.reading.saved import ModelInfo, model_folder
+from preprocess.config import DEFAULT_PRESET, Config, load_config
 from preprocess.folder import CHECKPOINT, CONFIG
 
 # An encoder's settings that only say how it trains, and the layers that can be added to it.
@@ -13,9 +13,7 @@ _TUNING, _ADDED = {"frozen_layers", "distil", "dropout", "tune_words"}, ("fragme
 
 
 def starting_model(config: Config) -> Path | None:
-    """Stored runs and configs say `builtin` for the network that is now called `fast`."""
-    init = config.train.init
-    return None if init is None else FAST if init == "builtin" else model_folder(init)
+    return None if config.train.init is None else model_folder(config.train.init)
 
 
 def inherit(config: Config) -> Config:
@@ -24,7 +22,12 @@ def inherit(config: Config) -> Config:
         return config
     info = ModelInfo.load(folder)
     model = {"name": info.network["name"], **info.network["settings"]}
-    if info.kind == "encoder" == config.model.get("name"):
+    if info.kind == "encoder":
+        if config.is_set("model.name") and config.model["name"] != "encoder":
+            raise InputError(
+                f"train.init is an encoder, and this config is for {config.model['name']}, whose "
+                "learning rate would ruin it. Give --config encoder, or no --config."
+            )
         model |= {key: config.model[key] for key in config.model.keys() & _TUNING}
         model |= {key: True for key in _ADDED if config.model.get(key) is True}
     inherited = config.model_copy(update={"reading": info.reading, "model": model})
@@ -37,17 +40,11 @@ def inherit(config: Config) -> Config:
     return inherited
 
 
-def preset_of_run(source: str | Path, out: Path, overrides: Sequence[str]) -> str | Path:
-    """`dureader` is for training from scratch, and in the first release it meant `hierarchical`.
-
-    It still does when fine-tuning, and when resuming a run of that release. An encoder would not
-    survive its learning rate, and takes its own preset.
-    """
-    if find_config(source).resolve() != presets()["dureader"].resolve():
-        return source
-    config = load_config(source, overrides)
-    if (start := starting_model(config)) and ModelInfo.load(start).kind == "encoder":
-        return "encoder"
-    now = config.train
-    begun = load_config(out / CONFIG).train if (out / CHECKPOINT).exists() else now
-    return "hierarchical" if now.init or (now.warm_up and not begun.warm_up) else source
+def default_config(out: Path, resume: bool, overrides: Sequence[str]) -> str:
+    """The config of a run for which none is named: its own, or the preset that suits its start."""
+    if resume and (out / CHECKPOINT).exists():
+        return str(out / CONFIG)
+    start = starting_model(load_config(DEFAULT_PRESET, overrides))
+    if start is None:
+        return DEFAULT_PRESET
+    return "encoder" if ModelInfo.load(start).kind == "encoder" else "hierarchical"

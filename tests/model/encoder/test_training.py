@@ -94,6 +94,14 @@ def test_the_built_in_model_is_fine_tuned_without_naming_its_preset(tmp_path):
     assert 0 < np.abs(before["output.weight"] - after["output.weight"]).max() < 1e-4
 
 
+def test_a_preset_for_another_network_is_not_swapped_for_the_encoders(tmp_path):
+    options = ["--config=dureader", "--set=train.init=meaning", f"--out={tmp_path / 'run'}"]
+    done = CliRunner().invoke(main, ["train", *options])
+    assert done.exit_code == 1
+    assert "Give --config encoder, or no --config" in done.stderr
+    assert not (tmp_path / "run").exists()
+
+
 def test_each_question_is_labelled_or_counted(tmp_path):
     others = ["老人半价。", "门票是五十元。"]
     records = [

@@ -81,7 +81,7 @@ def test_lessons_never_use_another_questions_answers():
 
 
 def test_one_setting_fine_tunes_the_builtin_network_and_ranker(tmp_path):
-    settings = ["train.init=builtin", "train.epochs=1", "train.threads=1"]
+    settings = ["train.init=fast", "train.epochs=1", "train.threads=1"]
     [metrics] = train(resolve_config("dureader", None, settings), tmp_path / "run")
     assert metrics["rouge_l"] > 30
     export(tmp_path / "run", tmp_path / "export")

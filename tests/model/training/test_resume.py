@@ -122,12 +122,14 @@ def test_jieba_gives_word_classes_to_every_run_but_one_begun_without(
     assert Reader.load(tmp_path).answer("谁", ["我"]).answers
 
 
-def test_the_main_preset_resumes_a_run_begun_under_its_earlier_settings(tiny_run, tmp_path):
+def test_a_run_resumes_under_its_own_config_unless_another_is_named(tiny_run, tmp_path):
     out = shutil.copytree(tiny_run, tmp_path / "copy")
-    settings = [f"--set={setting}" for setting in TINY]
-    command = ["train", "--config=configs/dureader.yaml", f"--out={out}", "--resume", *settings]
+    command = ["train", f"--out={out}", "--resume", *(f"--set={setting}" for setting in TINY)]
     done = CliRunner().invoke(main, command)
     assert done.exit_code == 0, done.output
+    refused = CliRunner().invoke(main, [*command, "--config=dureader"])
+    assert refused.exit_code == 1
+    assert f"give --config {out / 'config.yaml'}" in refused.stderr
     assert (out / "config.yaml").read_bytes() == (tiny_run / "config.yaml").read_bytes()
 
 
