@@ -1,11 +1,14 @@
 """The CPU set-up that Paddle needs to run at full speed, and helpers for worker processes."""
 
 import ctypes
+import math
 import multiprocessing
 import os
 import platform
+import sys
 import threading
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 _USER_THREADS = os.environ.get("OMP_NUM_THREADS", "")  # Importing Paddle sets it to 1.
@@ -13,9 +16,19 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The cores that this process may use, within its container's CPU quota."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(allowed or 1, cpu_quota() or sys.maxsize)
+
+
+def cpu_quota(root: Path = Path("/sys/fs/cgroup")) -> int | None:
+    """A container's limit in cores, rounded up, under either version of cgroups."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # Without a limit the quota is "max", or -1.
+            text = " ".join((root / name).read_text(encoding="ascii") for name in names)
+            quota, period = map(int, text.split())
+            return math.ceil(quota / period) if quota > 0 else None
+    return None
 
 
 def default_threads(processes: int = 1) -> int:
