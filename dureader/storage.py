@@ -102,7 +102,7 @@ class OutputFolder:
 
     what: str
     unlisted: Callable[[Path], Iterable[str]] = lambda _: ()
-    """Our files in a folder of this kind that has no list, as the first release's have none."""
+    """Finds our files in a folder of this kind that has no list of them."""
 
     def check(self, path: Path, names: Iterable[str] = ()) -> None:
         """Refuse a folder that is neither empty nor ours, or where one of `names` is foreign."""
@@ -119,11 +119,12 @@ class OutputFolder:
             check_replaceable(path / name, "a file", lambda _: False)
 
     @contextmanager
-    def writing(self, path: Path) -> Iterator[Path]:
+    def writing(self, path: Path, mode: int = 0o777) -> Iterator[Path]:
         """Yield a scratch folder whose files replace ours in `path` if the block finishes.
 
         One writer at a time. Readers pass the path through `settled`. A folder that exists stays
-        where it is, so it may be a mount point, a checkout or the current folder.
+        where it is, so it may be a mount point, a checkout or the current folder. No file gets a
+        permission that `mode` lacks, or that the file which it replaces lacked.
         """
         path = real_path(path)
         if not path.exists() and _previous(path).exists():
@@ -132,13 +133,20 @@ class OutputFolder:
         self._install(path)  # What a writer that was killed has left undone.
         scratch = path / _PARTIAL if path.exists() else path.with_name(f".{path.name}.partial")
         with _scratch_folder(scratch, path):
+            usual = scratch.stat().st_mode
+            _narrow(scratch, 0o700)
             yield scratch
             names = _files(scratch)
             self._list(scratch, names)
+            for name in (*names, WRITTEN):
+                _narrow(scratch / name, mode & mode_of(path / name))
+            with suppress(OSError):  # Not every file system has modes.
+                scratch.chmod(usual & ~(0o077 & ~mode))
             _sync_all(scratch)
             self.check(path, names)  # Again, as the work takes a while.
             if path.exists():
                 self._list(path, names | self._ours(path))
+                _narrow(path / WRITTEN, mode)
                 scratch.rename(path / _NEXT)
                 self._install(path)
             else:
@@ -159,7 +167,7 @@ class OutputFolder:
             try:
                 os.link(path / _NEXT / name, path / name)
             except OSError:  # Not every file system has hard links.
-                _sync(shutil.copyfile(path / _NEXT / name, path / name))
+                _sync(shutil.copy(path / _NEXT / name, path / name))
         self._list(path, names)
         shutil.rmtree((path / _NEXT).rename(path / _PARTIAL), ignore_errors=True)
 
@@ -225,6 +233,11 @@ def real_path(path: str | os.PathLike[str]) -> Path:
     if any(place.is_symlink() for place in (real, *real.parents)):
         raise InputError(f"{path} leads into a loop of symbolic links")
     return real
+
+
+def mode_of(path: Path) -> int:
+    """The permissions of a file, or all permissions if there is none."""
+    return path.stat().st_mode & 0o777 if path.is_file() else 0o777
 
 
 def sha256_of(path: Path) -> str:
@@ -327,6 +340,14 @@ def _files(folder: Path) -> set[str]:
 def _sync_all(folder: Path) -> None:
     for name in _files(folder):
         _sync(folder / name)
+
+
+def _narrow(path: Path, mode: int) -> None:
+    """Take from the group and from others the permissions that `mode` lacks."""
+    now = path.stat().st_mode
+    if excess := now & 0o077 & ~mode:
+        with suppress(OSError):  # Not every file system has modes.
+            path.chmod(now & ~excess)
 
 
 def _receipt(path: Path) -> Path:

@@ -1,8 +1,9 @@
 """Finds the files under the paths that a user names, and reads them."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
 from dureader.documents import Document
@@ -11,8 +12,15 @@ from dureader.files.formats import NoText, check_encoding, check_file, extract
 from dureader.files.limits import Limits
 from dureader.files.ocr import check_ocr
 
+PARSER_VERSION = 3
+"""Raise it whenever a file would be read differently. An index then reads all its files again."""
+
 Report = Callable[[str], None]
 """Receives one line for each file, or part of a file, that was skipped."""
+
+
+class Unavailable(InputError):
+    """The storage that holds a file failed. The file itself may be sound, and may come back."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,8 @@ class File:
         return self.path.suffix.lower() == ".pdf" and any(one.scanned_pages for one in sources)
 
     def unreadable(self, error: OSError) -> InputError:
-        return InputError(f"{self.name}: cannot be read ({error.strerror})")
+        kind = InputError if isinstance(error, PermissionError) else Unavailable
+        return kind(f"{self.name}: cannot be read ({error.strerror})")
 
 
 def read_paths(
@@ -51,62 +60,96 @@ def read_paths(
     report: Report,
     ignored: Collection[Path] = (),
     ocr: bool = False,
+    names: set[str] | None = None,
 ) -> list[Document]:
     """A file that is named must be readable. One that only lies in a folder may be skipped."""
     check_encoding(encoding)
     check_ocr(ocr)
-    named, sources = set(paths), []
-    for file in find_files(paths, report, ignored):
+    given, sources = set(paths), []
+    for file in find_files(paths, report, ignored, names):
         try:
             sources += file.read(encoding, report, ocr)
         except NoText as error:
             report(f"Skipped {error}")
         except InputError as error:
-            if file.path in named:
+            if file.path in given:
                 raise
             report(f"Skipped {error}")
     return sources
 
 
 def find_files(
-    paths: Sequence[Path], report: Report, ignored: Collection[Path] = ()
+    paths: Sequence[Path],
+    report: Report,
+    ignored: Collection[Path] = (),
+    names: set[str] | None = None,
 ) -> Iterator[File]:
     """Each file once, in a fixed order, leaving out whatever resolves to an `ignored` path.
 
-    A file in a folder is named by its path from that folder, and any other as it was given.
-    If an earlier file has taken that name, the folder's path goes in front.
+    `names` are those that are already taken. It gains the names of these files.
     """
     for path in paths:
-        if not path.exists():
+        if not _may_exist(path):
             raise InputError(f"{path}: no such file or folder")
-    seen, names = set(ignored), set()
+    seen, names = set(ignored), set() if names is None else names
     for root in paths:
         for path in _walk(root, seen, report):
-            name = _printable(path.relative_to(root) if path != root else path)
-            if name in names:
-                name = _printable(path if path.as_posix() != name else path.absolute())
-            names.add(name)
-            yield File(path, name)
+            yield named(path, None if path == root else root, names)
 
 
-def _walk(path: Path, seen: set[Path], report: Report, named: bool = True) -> Iterator[Path]:
-    real = Path(os.path.realpath(path))
-    if real in seen:
-        return
+def named(path: Path, folder: Path | None, taken: set[str]) -> File:
+    """Give a file a relative name that is not `taken`, and add the name to those.
+
+    That is its path from `folder`; or else the path as given, or its last part if it is absolute.
+    """
+    given = Path(path.name) if path.is_absolute() else path
+    file = File(path, _printable(path.relative_to(folder) if folder else given))
+    if file.name in taken:
+        file = File(path, longer_name(file, taken))
+    taken.add(file.name)
+    return file
+
+
+def longer_name(file: File, taken: Container[str]) -> str:
+    """A free name with folders in front: as few as will do, as ids are shown to those who ask."""
+    parts = file.path.absolute().parts[1:]
+    sizes = range(file.name.count("/") + 2, len(parts) + 1)
+    candidates = chain(
+        [] if file.path.is_absolute() else [file.path],
+        (Path(*parts[-size:]) for size in sizes),
+        (Path(str(number), *parts[-1:]) for number in count(2)),
+    )
+    return next(name for name in map(_printable, candidates) if name not in taken)
+
+
+def _may_exist(path: Path) -> bool:
     try:
-        if not named and path.name.startswith((".", "~$")):
-            report(f"Skipped {_printable(path)}: hidden or temporary")
-        elif path.is_dir():
-            seen.add(real)
-            for child in sorted(path.iterdir()):
-                yield from _walk(child, seen, report, named=False)
-        elif path.is_file():
-            seen.add(real)
-            yield path
-        else:
-            report(f"Skipped {_printable(path)}: a broken link, or not a regular file")
-    except OSError as error:
-        report(f"Skipped {_printable(path)}: cannot be read ({error.strerror})")
+        return path.exists()
+    except PermissionError:  # The walk reports it.
+        return True
+
+
+def _walk(root: Path, seen: set[Path], report: Report) -> Iterator[Path]:
+    """Depth first, without recursion, as folders may be nested more deeply than calls."""
+    waiting = [(root, Path(os.path.realpath(root)))]
+    while waiting:
+        path, real = waiting.pop()
+        try:
+            real = Path(os.path.realpath(path)) if path.is_symlink() else real
+            if real in seen:
+                continue
+            if path != root and path.name.startswith((".", "~$")):
+                report(f"Skipped {_printable(path)}: hidden or temporary")
+            elif path.is_dir():
+                seen.add(real)
+                waiting += ((one, real / one.name) for one in sorted(path.iterdir(), reverse=True))
+            elif path.is_file():
+                seen.add(real)
+                yield path
+            else:
+                report(f"Skipped {_printable(path)}: a broken link, or not a regular file")
+        except OSError as error:
+            report(f"Skipped {_printable(path)}: cannot be read ({error.strerror})")
 
 
 def _printable(path: Path) -> str:

@@ -5,24 +5,31 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from dureader import migrations
 from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.files.folders import File, Report, find_files
-from dureader.files.formats import NoText, check_encoding
+from dureader.files import folders
+from dureader.files.folders import File, Report, Unavailable, find_files
+from dureader.files.formats import check_encoding
 from dureader.files.ocr import check_ocr
 from dureader.files.structure import structured
 from dureader.retrieval import store
 from dureader.retrieval.corpus import Corpus, Writer
 from dureader.retrieval.origins import Entry, Origins
+from dureader.retrieval.permissions import Permissions
 from dureader.retrieval.postings import Postings
 from dureader.retrieval.ranking import check_retriever
+from dureader.storage import real_path, sha256_of
+
+_HAS_CHANGE_TIME = os.name != "nt"  # On Windows, st_ctime is the time of creation.
 
 
 @dataclass(frozen=True)
@@ -54,8 +61,9 @@ def build_index(
 
     `retriever` is "bm25" or "tfidf". By default an index keeps its own, and a new one is "bm25".
     `report` hears of each skipped file at once. With it, progress is shown on a terminal.
-    The documents of a file that is only unavailable stay, unless `prune` is set.
+    The documents of a file whose storage is unavailable stay, unless `prune` is set.
     `ocr` also reads pictures and scanned pages, in files that are unchanged too.
+    The index is no more readable than the most private of its files.
     """
     from tqdm import tqdm
 
@@ -64,10 +72,10 @@ def build_index(
     check_encoding(encoding)
     check_ocr(ocr)
     check_retriever(retriever or "bm25")
-    folder = Path(out).resolve()
+    folder = real_path(out)
     store.check_replaceable(folder)
     roots = [Path(path) for path in paths]
-    if not store.current_build(folder):
+    if not store.exists(folder):
         Origins(roots, {}).present_roots()  # A typing mistake leaves no lock file behind.
 
     def tell(line: str) -> None:
@@ -78,28 +86,35 @@ def build_index(
     # What lies beside the index while it is written, and is no part of the collection.
     beside = [folder.with_name(f".{folder.name}.{end}") for end in ("lock", "partial", "previous")]
     with _only_writer(beside[0], folder):
-        old = None
-        with suppress(InputError):  # A missing or damaged index just has nothing to offer.
-            old = store.load(folder)
-        origins = Origins(roots, json.loads(old.files) if old else {})
-        plan = _Plan(origins, encoding, prune, ocr, tell)
+        old, entries = _earlier(folder, tell)
+        origins = Origins(roots, entries)
+        plan = _Plan(origins, Permissions(folder), encoding, prune, ocr, bool(old), tell)
         files = plan.find([folder, *beside])
         bar = tqdm(files, "Indexing", unit=" files", disable=None if report else True, leave=False)
         writer = Writer()
         postings = Postings.of(writer.add(one for file in bar for one in plan.visit(file)))
-        table = plan.finish()
-        if not any(entry["count"] for entry in table.values()):
+        table, unnamed = plan.finish(), origins.unnamed()
+        # An index may become empty because its own files have gone, but not by a wrong path.
+        if not any(entry["count"] for entry in table.values()) and (
+            not old or (unnamed and len(unnamed) == len(entries))
+        ):
             raise InputError(f"found no text to index, so {out} is left as it was")
         corpus, listed = writer.corpus(), json.dumps(table).encode()
-        if old:
+        if old and plan.runs:
             corpus, postings = _combine(plan.runs, [(old.corpus, old.postings), (corpus, postings)])
         retriever = retriever or (old.retriever if old else "bm25")
         if not old or (old.files, old.retriever, old.version) != (listed, retriever, store.VERSION):
-            store.save(folder, corpus, postings, retriever, listed)
+            mode = reduce(and_, (entry["mode"] for entry in table.values()), 0o777)
+            store.save(folder, corpus, postings, retriever, listed, mode)
+    if unnamed:
+        tell(
+            f"Removed {_files(len(unnamed))} from outside the paths that were given, such as "
+            f"{unnamed[0]}. To add to an index, give its earlier paths as well as the new ones."
+        )
     return Update(
         plan.read,
         len(table) - plan.read - len(plan.kept),
-        len(origins.entries.keys() - table.keys()),
+        len(entries.keys() - table.keys()),
         tuple(plan.skipped),
         len(corpus),
         len(postings.lengths),
@@ -107,14 +122,40 @@ def build_index(
     )
 
 
+def _earlier(folder: Path, tell: Report) -> tuple[store.Stored | None, dict[str, Entry]]:
+    """The index that is there, and its files. A damaged one may still list them."""
+    if not store.exists(folder):
+        return None, {}
+    try:
+        old = store.load(folder)
+        files: bytes | None = old.files
+    except InputError:
+        old, files = None, store.salvaged_files(folder)
+        tell(f"{folder} is damaged, so it is built again from only the files that can be read now.")
+    entries = json.loads(files or "{}")
+    return old, {name: migrations.index_entry(entry) for name, entry in entries.items()}
+
+
+def _files(count: int) -> str:
+    return "1 file" if count == 1 else f"{count:,} files"
+
+
 class _Plan:
     """Decides for each file whether its documents are read, taken from the old index or dropped."""
 
     def __init__(
-        self, origins: Origins, encoding: str | None, prune: bool, ocr: bool, tell: Report
+        self,
+        origins: Origins,
+        permissions: Permissions,
+        encoding: str | None,
+        prune: bool,
+        ocr: bool,
+        can_copy: bool,
+        tell: Report,
     ) -> None:
-        self._origins, self._encoding, self._prune, self._tell = origins, encoding, prune, tell
-        self._ocr = ocr
+        """`can_copy` says that the documents of the old index can be loaded."""
+        self._origins, self._permissions, self._tell = origins, permissions, tell
+        self._encoding, self._prune, self._ocr, self._can_copy = encoding, prune, ocr, can_copy
         self._table: dict[str, Entry] = {}
         self._away: dict[str, str] = {}
         self._total = self._new = 0
@@ -132,7 +173,7 @@ class _Plan:
 
     def visit(self, file: File) -> list[Document]:
         """The file's documents, if it has to be read."""
-        known = self._origins.entries.get(file.name)
+        known = self._origins.entries.get(file.name) if self._can_copy else None
         try:
             entry = self._entry(file)
             if known and known["stamp"] == entry["stamp"] and not (self._ocr and "scans" in known):
@@ -141,7 +182,7 @@ class _Plan:
             documents = file.read(self._encoding, self._skip, self._ocr)
             entry |= {"scans": True} if file.needs_ocr(documents) else {}
         except InputError as error:
-            if known and not self._prune and not isinstance(error, NoText):
+            if known and not self._prune and isinstance(error, Unavailable):
                 self._tell(f"Kept as last read (--prune drops it): {error}")
                 self.kept.append(file.name)
                 self._add(file.name, known)
@@ -155,29 +196,28 @@ class _Plan:
 
     def finish(self) -> dict[str, Entry]:
         """What the next update needs to know of each file."""
-        for name in self._away:
-            self._add(name, self._origins.entries[name])
-        self.kept += self._away
         for cause, count in Counter(self._away.values()).items():
-            files = "1 file" if count == 1 else f"{count:,} files"
-            self._tell(f"Kept {files} as last read (--prune drops them): {cause}")
+            if self._can_copy:
+                self._tell(f"Kept {_files(count)} as last read (--prune drops them): {cause}")
+            else:
+                self._tell(f"Lost {_files(count)} until they are indexed again: {cause}")
+        for name in self._away if self._can_copy else ():
+            self._add(name, self._origins.entries[name])
+            self.kept.append(name)
         return self._table
 
     def _entry(self, file: File) -> Entry:
-        """The change time also catches a file that was replaced with its old date kept."""
+        """A file is read again if its `stamp` has changed."""
         try:
             status = file.path.stat()
+            # This catches a file that was replaced by one of the same size and date.
+            change = status.st_ctime_ns if _HAS_CHANGE_TIME else sha256_of(file.path)
+            mode = self._permissions.mode_for(file.path, status)
         except OSError as error:
             raise file.unreadable(error) from error
         codec = self._encoding and codecs.lookup(self._encoding).name
-        stamp: list[Any] = [
-            store.VERSION,
-            status.st_size,
-            status.st_mtime_ns,
-            status.st_ctime_ns,
-            codec,
-        ]
-        return {"stamp": stamp, **self._origins.place(file, status.st_dev)}
+        stamp = [folders.PARSER_VERSION, status.st_size, status.st_mtime_ns, change, codec]
+        return {"stamp": stamp, "mode": mode, **self._origins.place(file, status.st_dev)}
 
     def _add(self, name: str, entry: Entry, new: bool = False) -> None:
         start, stop = entry["first"], entry["first"] + entry["count"]

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +21,7 @@ from dureader.retrieval.passages import Passage
 from dureader.retrieval.postings import Postings
 from dureader.retrieval.ranking import Ranker, best
 from dureader.retrieval.where import Filter, Where
+from dureader.storage import real_path
 
 if TYPE_CHECKING:
     from dureader.reader import Reader
@@ -63,7 +63,7 @@ class Index:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Index":
-        stored = store.load(Path(path).resolve())
+        stored = store.load(real_path(path))
         return cls(stored.corpus, stored.postings, stored.retriever, stored.build)
 
     @classmethod
@@ -75,7 +75,7 @@ class Index:
     @staticmethod
     def current_build(path: str | os.PathLike[str]) -> str | None:
         """The `build` that `load` would give, from one small file. None if that is unreadable."""
-        return store.current_build(Path(path).resolve())
+        return store.current_build(real_path(path))
 
     def __len__(self) -> int:
         """The number of files and records."""

@@ -2,17 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from dureader.errors import InputError
-from dureader.files.folders import File
+from dureader.files.folders import File, longer_name
 
 Entry = dict[str, Any]
-"""A file's `stamp`, its documents (`first` and `count`), and from format 2 on its `place`.
-One with pages that wait for OCR has `scans`."""
+"""What an index knows of a file: its `stamp`, its documents (`first` and `count`), its `path` and
+whether that is `mounted`, and the widest `mode` for its text. `scans` marks pages that need OCR."""
 
 
 class Origins:
@@ -23,8 +22,9 @@ class Origins:
 
     def present_roots(self) -> list[Path]:
         """A missing one that gave the index no file is a typing mistake."""
-        missing = {place for place in self._roots if self._device(place) is None}
-        paths = (entry["path"] for entry in self.entries.values() if missing and "path" in entry)
+        absent = (place for place in self._roots if self._device(place) is None)
+        missing = {place for place in absent if not _is_forbidden(Path(place))}
+        paths = (entry["path"] for entry in self.entries.values() if missing and entry["path"])
         if unknown := missing - self._roots_of(paths):
             raise InputError(f"{self._roots[min(unknown)]}: no such file or folder")
         return [root for place, root in self._roots.items() if place not in missing]
@@ -42,21 +42,30 @@ class Origins:
         empty = next(filter(None, (self._cause(place, place, False) for place in bare)), None)
         causes = {}
         for name, entry in self.entries.items():
-            if "path" not in entry:  # Format 1 does not say which root a file came from.
+            if entry["path"] is None:  # It may have come from any of the roots.
                 causes[name] = None if name in names else empty
             elif entry["path"] not in paths and (root := self._root_of(entry["path"])):
                 causes[name] = self._cause(entry["path"], root, entry["mounted"])
         return {name: cause for name, cause in causes.items() if cause}
 
     def renamed(self, found: Sequence[File], away: Mapping[str, str]) -> list[File]:
-        """A file keeps its longer name while the one that has the short name is `away`."""
-        names = {entry.get("path"): name for name, entry in self.entries.items()}
-        return [
-            replace(file, name=names.get(_absolute(file.path), file.path.absolute().as_posix()))
-            if file.name in away
-            else file
-            for file in found
-        ]
+        """While files are `away`, no other takes their names, and the rest keep their own."""
+        if not away:
+            return list(found)
+        relative = (name for name in self.entries if not Path(name).is_absolute())
+        known = {self.entries[name]["path"]: name for name in relative}
+        earlier = [known.get(_absolute(file.path)) for file in found]
+        files, taken = [], {*away, *earlier}
+        for file, name in zip(found, earlier, strict=True):
+            name = name or (longer_name(file, taken) if file.name in taken else file.name)
+            files.append(File(file.path, name))
+            taken.add(name)
+        return files
+
+    def unnamed(self) -> list[str]:
+        """The paths of the indexed files that lie under none of the roots."""
+        paths = (entry["path"] for entry in self.entries.values())
+        return [path for path in paths if path and not self._root_of(path)]
 
     def _root_of(self, path: str) -> str | None:
         """The innermost."""
@@ -73,14 +82,14 @@ class Origins:
                 return None
             names = self._listing(at)
             if names is None:
-                return f"{at} cannot be read" if at.is_dir() else None
+                return f"{at} cannot be read" if at.is_dir() and not _is_forbidden(at) else None
             if not names and at == Path(root):
                 return f"{at} is empty"
             if not steps or steps[0] not in names:
                 unmounted = mounted and not names and self._device(at) == self._device(root)
                 return f"{at} is not mounted" if unmounted else None
             at /= steps.pop(0)
-        return f"{at} is missing"  # A root, or what a link leads to.
+        return None if _is_forbidden(at) else f"{at} is missing"  # A root, or a link's target.
 
 
 def _absolute(path: Path) -> str:
@@ -102,6 +111,16 @@ def _listing(folder: Path) -> set[str] | None:
         return {child.name for child in folder.iterdir() if not child.name.startswith(".")}
     except OSError:
         return None
+
+
+def _is_forbidden(path: Path) -> bool:
+    """Whether someone has withdrawn the permission to read it, which is no failure of storage."""
+    try:
+        if path.is_dir():
+            next(path.iterdir(), None)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
 
 
 def _device(path: str | Path) -> int | None:

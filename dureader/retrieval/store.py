@@ -1,18 +1,18 @@
 """An index's folder: a manifest, a list of files and ten arrays. Nothing is pickled."""
 
+import json
 import math
 import mmap
 import uuid
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from dureader.documents import Document
+from dureader import migrations
 from dureader.errors import InputError
 from dureader.files.structure import structured
 from dureader.retrieval.corpus import Corpus, Writer
@@ -21,7 +21,7 @@ from dureader.retrieval.ranking import check_retriever
 from dureader.storage import (
     OutputFolder,
     manifest_of,
-    read_json,
+    mode_of,
     read_manifest,
     settled,
     write_manifest,
@@ -31,7 +31,7 @@ _KIND, VERSION = "dureader index", 2
 _MANIFEST, _FILES = "index.json", "files.json"
 _CORPUS = ("text", "records", "blocks", "cuts", "firsts")
 _POSTINGS = ("terms", "bounds", "passages", "shapes", "lengths")
-_FIRST_ARRAYS = ("text", "cuts", "firsts", "terms", "spans", "passages", "weights")
+_NAMES = [_MANIFEST, _FILES, *(f"{name}.npy" for name in _CORPUS + _POSTINGS)]
 _ATTEMPTS = 4
 
 
@@ -47,14 +47,11 @@ class Stored:
 
 
 def _unlisted(folder: Path) -> list[str]:
-    """Our files in a folder without their list. A cut-off manifest is known by its arrays."""
-    first = ["sources.json", *(f"{name}.npy" for name in _FIRST_ARRAYS)]
-    second = [f"{name}.npy" for name in _CORPUS + _POSTINGS]
-    version = manifest_of(folder / _MANIFEST, _KIND).get("version")
-    for number, names in enumerate((first, second), 1):
-        if version == number or all((folder / name).is_file() for name in [_FILES, *names]):
-            return [_MANIFEST, _FILES, *names]
-    return []
+    """Our files in a copy of an index that has lost its hidden list of them."""
+    is_current = manifest_of(folder / _MANIFEST, _KIND).get("version") == VERSION
+    if is_current or all((folder / name).is_file() for name in _NAMES[1:]):
+        return _NAMES
+    return migrations.unlisted_index(folder)
 
 
 _FOLDER = OutputFolder("an index", _unlisted)
@@ -64,11 +61,17 @@ def check_replaceable(path: Path) -> None:
     """Refuse a path where writing would destroy anything but an index that we can read."""
     if manifest_of(path / _MANIFEST, _KIND):
         read_manifest(path / _MANIFEST, _KIND, VERSION)
-    _FOLDER.check(path, [_MANIFEST, _FILES, *(f"{name}.npy" for name in _CORPUS + _POSTINGS)])
+    _FOLDER.check(path, _NAMES)
 
 
-def save(path: Path, corpus: Corpus, postings: Postings, retriever: str, files: bytes) -> None:
-    with _FOLDER.writing(path) as folder:
+def save(
+    path: Path, corpus: Corpus, postings: Postings, retriever: str, files: bytes, mode: int
+) -> None:
+    """No file gets a permission that `mode` lacks, or that any file of the old index lacked."""
+    for name in _NAMES:
+        mode &= mode_of(path / name)
+    mode |= (mode & 0o044) >> 2  # Those who may read the files may enter their folder.
+    with _FOLDER.writing(path, mode) as folder:
         (folder / _FILES).write_bytes(files)
         checks = {_FILES: zlib.crc32(files)}
         for owner, names in ((corpus, _CORPUS), (postings, _POSTINGS)):
@@ -82,7 +85,9 @@ def save(path: Path, corpus: Corpus, postings: Postings, retriever: str, files: 
 
 def load(path: Path) -> Stored:
     """One whole version of the index, even if another process swaps in a new one meanwhile."""
-    problem = InputError(f"{path} keeps changing while it is read. Try again.")
+    # Only the message is kept. An exception would refer back to this frame, and that cycle would
+    # hold the index in memory until the next garbage collection.
+    problem = f"{path} keeps changing while it is read. Try again."
     for _ in range(_ATTEMPTS):
         folder, build = settled(path), current_build(path)
         try:
@@ -90,8 +95,25 @@ def load(path: Path) -> Stored:
             if current_build(path) == build == loaded.build:
                 return loaded
         except InputError as error:
-            problem = error
-    raise problem
+            problem = str(error)
+    raise InputError(problem)
+
+
+def exists(path: Path) -> bool:
+    """Whether there is an index at `path`, even a damaged one."""
+    return any((settled(path) / name).exists() for name in _NAMES)
+
+
+def salvaged_files(path: Path) -> bytes | None:
+    """What `Stored.files` would be, if that part of a damaged index is still whole."""
+    folder = settled(path)
+    with suppress(OSError, ValueError):
+        files = (folder / _FILES).read_bytes()
+        checks = manifest_of(folder / _MANIFEST, _KIND).get("crc32", {})
+        if checks.get(_FILES, zlib.crc32(files)) == zlib.crc32(files):
+            json.loads(files)
+            return files
+    return None
 
 
 def current_build(path: Path) -> str | None:
@@ -111,7 +133,9 @@ def _load(folder: Path) -> Stored:
         files = (folder / _FILES).read_bytes()
         if manifest["version"] == 1:
             writer = Writer()
-            postings = Postings.of(writer.add(_first_format(folder)))
+            postings = Postings.of(
+                writer.add(map(structured, migrations.index_v1_documents(folder)))
+            )
             corpus = writer.corpus()
         else:
             checks = manifest["crc32"]
@@ -152,26 +176,3 @@ def _read(path: Path, checks: Mapping[str, int]) -> np.ndarray:
 
 def _checksum(array: np.ndarray) -> int:
     return zlib.crc32(array.ravel().data, zlib.crc32(f"{array.dtype.str}{array.shape}".encode()))
-
-
-def _first_format(folder: Path) -> Iterator[Document]:
-    """The documents of a format 1 index, which kept their text and not their structure."""
-    text, cuts, firsts = (np.load(folder / f"{name}.npy") for name in _FIRST_ARRAYS[:3])
-    records, bounds = read_json(folder / "sources.json"), cuts[firsts].tolist()
-    names: dict[int, str] = {}
-    for name, entry in dict(read_json(folder / _FILES)).items():
-        names |= dict.fromkeys(range(entry["first"], entry["first"] + entry["count"]), name)
-    if bounds[-1] != len(text):
-        raise ValueError("its files do not fit together")
-    for number, (record, (start, end)) in enumerate(zip(records, pairwise(bounds), strict=True)):
-        fields: dict[str, Any] = dict(record)
-        yield structured(
-            Document(
-                text[start:end].tobytes().decode("utf-32-le", "surrogatepass"),
-                fields.get("title"),
-                fields.get("id"),
-                pages=tuple((at, page) for at, page in fields.get("pages", ())),
-                name=names[number],
-                scanned_pages=tuple(fields.get("scanned_pages", ())),
-            )
-        )

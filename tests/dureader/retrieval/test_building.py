@@ -12,9 +12,10 @@ import pytest
 from filelock import FileLock
 
 from dureader import InputError
+from dureader.files import folders
 from dureader.files.folders import read_paths
 from dureader.query.parse import parse_query
-from dureader.retrieval import Index, build_index, store
+from dureader.retrieval import Index, build_index, building, store
 
 
 @pytest.fixture
@@ -100,7 +101,58 @@ def test_files_of_one_name_stay_apart_and_one_file_counts_once(docs, out, tmp_pa
     other.mkdir()
     write(other / "a.txt", "电视保修一年。")
     build_index([docs, other, docs / "a.txt", docs], out)
-    assert set(contents(Index.load(out))) == {"a.txt", "sub/b.md", (other / "a.txt").as_posix()}
+    assert set(contents(Index.load(out))) == {"a.txt", "sub/b.md", "other/a.txt"}
+
+
+def test_no_id_is_an_absolute_path(docs, out, tmp_path):
+    twins = [tmp_path / team / "docs" for team in ("hr", "sales")]
+    for file in (*(folder / "a.txt" for folder in twins), tmp_path / "alone.txt"):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write(file, "电视保修一年。")
+    paths = [docs, *twins, tmp_path / "alone.txt"]
+    build_index(paths, out)
+    wanted = {"a.txt", "sub/b.md", "docs/a.txt", "sales/docs/a.txt", "alone.txt"}
+    assert Index.load(out).names() == {one.id for one in read_paths(paths, None, print)} == wanted
+    docs.rename(tmp_path / "away")
+    build_index(paths, out)
+    assert Index.load(out).names() == wanted
+
+
+def test_new_parsers_read_every_file_again(docs, out, monkeypatch):
+    build_index([docs], out)
+    monkeypatch.setattr(folders, "PARSER_VERSION", folders.PARSER_VERSION + 1)
+    assert [build_index([docs], out).read for _ in range(2)] == [2, 0]
+
+
+def test_without_a_change_time_the_contents_decide(docs, out, monkeypatch):
+    monkeypatch.setattr(building, "_HAS_CHANGE_TIME", False)
+    build_index([docs], out)
+    for text, read in (("咖啡机保修两年。", 0), ("咖啡机保修三年。", 1)):
+        status = (docs / "a.txt").stat()
+        write(docs / "a.txt", text)
+        os.utime(docs / "a.txt", ns=(status.st_atime_ns, status.st_mtime_ns))
+        assert build_index([docs], out).read == read
+
+
+def test_folders_may_be_deeper_than_pythons_stack(docs, out):
+    nested = [docs]
+    for _ in range(sys.getrecursionlimit() + 20):
+        nested.append(nested[-1] / "d")
+        nested[-1].mkdir()
+    write(file := nested[-1] / "c.txt", "电视保修一年。")
+    try:
+        assert build_index([docs], out).read == 3
+    finally:  # pytest's own clean-up is recursive.
+        file.unlink()
+        for folder in nested[:0:-1]:
+            folder.rmdir()
+
+
+def test_a_loop_of_links_is_no_place_for_an_index(docs, out):
+    out.symlink_to(out)
+    for work in (lambda: build_index([docs], out / "inner"), lambda: Index.load(out)):
+        with pytest.raises(InputError, match="loop of symbolic links"):
+            work()
 
 
 def test_an_index_inside_its_collection_is_not_indexed(docs):
@@ -249,6 +301,21 @@ def test_loading_during_a_swap_gives_one_whole_version(docs, out, monkeypatch):
 
     monkeypatch.setattr(store, "_read", swap_after_reading)
     assert contents(Index.load(out)) == {"z.txt": "咖啡机保修两年。", "sub/b.md": "冰箱保修十年。"}
+
+
+def test_an_index_that_loads_at_the_second_try_is_freed_when_dropped(docs, out, monkeypatch):
+    def fail_once(*_):
+        monkeypatch.undo()
+        raise FileNotFoundError
+
+    build_index([docs], out)
+    monkeypatch.setattr(store, "_read", fail_once)
+    gc.disable()
+    try:
+        text = weakref.ref(store.load(out).corpus.text)
+        assert text() is None
+    finally:
+        gc.enable()
 
 
 KILLED = """

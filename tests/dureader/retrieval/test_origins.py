@@ -2,14 +2,19 @@
 
 import errno
 import json
+import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from reportlab.pdfgen.canvas import Canvas
 
+from dureader import Reader
 from dureader.retrieval import Index, build_index, origins
 from serve.cli import main
+from tests.conftest import snapshot
 
 TEXTS = {
     "a/one.txt": "冰箱保修十年。",
@@ -38,13 +43,13 @@ def ids():
     return {passage.document.id for passage in Index.load("index").passages()}
 
 
-def refuse(patch, method, name):
+def refuse(patch, method, name, code=errno.EIO):
     real = getattr(Path, method)
 
-    def refusing(path):
+    def refusing(path, **options):
         if path.name == name:
-            raise OSError(errno.EIO, "Input/output error")
-        return real(path)
+            raise OSError(code, os.strerror(code))
+        return real(path, **options)
 
     patch.setattr(Path, method, refusing)
 
@@ -88,15 +93,65 @@ def test_what_cannot_be_read_for_the_moment_is_kept_and_read_later(method, name)
     assert "八年" in Index.load("index").search("空调")[0].text
 
 
-def test_a_file_that_is_half_written_is_kept_and_one_that_is_emptied_is_not():
-    Path("a/faq.json").write_text('[{"id": "q", "text": "保修"}]', encoding="utf-8")
+@pytest.mark.parametrize(
+    ("method", "name"),
+    [
+        ("read_bytes", "three.txt"),
+        ("iterdir", "sub"),
+        ("stat", "sub"),
+        ("iterdir", "b"),
+        ("stat", "b"),
+    ],
+)
+def test_what_is_no_longer_permitted_leaves(method, name):
+    Path("b/sub/three.txt").chmod(0o600)
+    with pytest.MonkeyPatch.context() as patch:  # Modes do not stop root, who may run the tests.
+        refuse(patch, method, name, errno.EACCES)
+        update = build_index(["a", "b"], "index")
+    assert (update.kept, "Permission denied" in update.skipped[0]) == ((), True)
+    assert ids() == ({"one.txt"} if name == "b" else {"one.txt", "two.txt"})
+
+
+def test_a_file_that_is_given_a_password_or_is_emptied_leaves():
+    def write_pdf(**options):
+        canvas = Canvas("a/salaries.pdf", **options)
+        canvas.drawString(72, 700, "The director earns 90,000 a year.")
+        canvas.save()
+
+    write_pdf()
     index()
-    Path("a/faq.json").write_text('[{"id": "q", "te', encoding="utf-8")
+    assert "salaries.pdf" in ids()
+    write_pdf(encrypt="a password")
     Path("a/one.txt").write_text("")
-    assert "Kept as last read (--prune drops it): faq.json" in index().stderr
-    assert ids() == ALL - {"one.txt"} | {"q"}
-    index("--prune")
+    assert "2 removed" in index().stdout
     assert ids() == ALL - {"one.txt"}
+
+
+@pytest.mark.parametrize("prune", [True, False])
+def test_the_last_file_leaves_too(prune):
+    for name in TEXTS:
+        Path(name).unlink() if prune else Path(name).write_bytes(b"\0")
+    for _ in range(2):
+        assert "0 documents" in index(*["--prune"] * prune).stdout
+    assert Index.load("index").search("冰箱保修") == []
+    assert Reader.load("fast").answer("冰箱保修几年", Index.load("index")).abstains
+    assert "十年".encode() not in b"".join(snapshot(Path("index")).values())
+    Path("a/one.txt").write_text("冰箱保修九年。", encoding="utf-8")
+    index()
+    assert ids() == {"one.txt"}
+
+
+@pytest.mark.parametrize("damaged", ["text.npy", "index.json", "files.json"])
+def test_rebuilding_a_damaged_index_says_what_was_out_of_reach(damaged):
+    Path("index", damaged).write_bytes(b"{")
+    Path("b").rename("away")
+    Path("b").mkdir()
+    result = index()
+    assert "is damaged, so it is built again from only the files that can be" in result.stderr
+    if damaged != "files.json":
+        assert re.search("Lost 2 files.*b is empty", result.stderr)
+        assert "2 removed" in result.stdout
+    assert ids() == {"one.txt"}
 
 
 def test_a_link_whose_target_is_away_is_kept():
@@ -128,9 +183,11 @@ def test_what_is_deleted_from_a_folder_that_is_there_leaves(remove):
     assert ids() == {"one.txt", "two.txt"}
 
 
-def test_a_root_that_is_no_longer_named_leaves():
-    shutil.rmtree("b")
-    assert build_index(["a"], "index").removed == 2
+def test_a_root_that_is_no_longer_named_leaves_and_is_pointed_out():
+    told = []
+    assert build_index(["a"], "index", report=told.append).removed == 2
+    [line] = told
+    assert re.match("Removed 2 files from outside .*three.txt. To add to an index, give", line)
 
 
 def test_a_namesake_does_not_take_the_place_of_a_file_that_is_away():
