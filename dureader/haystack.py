@@ -1,7 +1,9 @@
 """Components of a Haystack pipeline: our file reader, reranker and reader. Needs the extra."""
 
+import hashlib
 import json
 import logging
+import mimetypes
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,8 +13,8 @@ from typing import Any
 from dureader import pipeline
 from dureader.documents import Document as Text
 from dureader.errors import InputError, check_top_k, needs_extra
-from dureader.files.folders import read_paths
-from dureader.files.formats import check_encoding, extract
+from dureader.files.folders import named, read_paths
+from dureader.files.formats import SUFFIXES, check_encoding, extract
 from dureader.reader import Reader
 from dureader.records import Answer, Length
 from dureader.retrieval.passages import split
@@ -25,6 +27,7 @@ with needs_extra("haystack", "The Haystack component"):
 
 _log = logging.getLogger(__name__)
 _Meta = dict[str, Any]
+_ARCHIVE_PARTS = {b"word/document": ".docx", b"ppt/presentation": ".pptx", b"xl/workbook": ".xlsx"}
 
 
 @component
@@ -44,22 +47,26 @@ class DuReaderConverter:
         if isinstance(sources, str | Path | ByteStream):
             raise InputError("'sources' must be a list of paths or byte streams")
         documents: list[Document] = []
+        names: set[str] = set()
         for source, given in zip(sources, normalize_metadata(meta, len(sources)), strict=True):
             added = source.meta | given if isinstance(source, ByteStream) else given
             try:
-                texts = self._read(source, added)
+                texts = self._read(source, added, names)
             except InputError as error:  # As Haystack's own converters do.
                 _log.warning("Skipped %s", error)
                 continue
             documents += (one for text in texts for one in self._documents(text, added))
         return {"documents": documents}
 
-    def _read(self, source: str | Path | ByteStream, meta: _Meta) -> list[Text]:
+    def _read(self, source: str | Path | ByteStream, meta: _Meta, names: set[str]) -> list[Text]:
+        """`names` are those that earlier sources have taken, and gains this one's."""
         if not isinstance(source, ByteStream):
-            return read_paths([Path(source)], self.encoding, _log.warning)
-        if not (name := meta.get("file_path") or meta.get("file_name")):
-            raise InputError("a byte stream: its meta needs a 'file_path' that gives the format")
-        return extract(str(name), source.data, self.encoding)
+            return read_paths([Path(source)], self.encoding, _log.warning, names=names)
+        given = meta.get("file_path") or meta.get("file_name")
+        file = named(Path(given or _made_up_name(source)), None, names)
+        texts = extract(file.name, source.data, self.encoding)
+        untitled = None if given else file.path.stem
+        return [replace(one, title=None) if one.title == untitled else one for one in texts]
 
     def _documents(self, whole: Text, added: _Meta) -> Iterator[Document]:
         fields = {key: _storable(value) for key, value in whole.fields.items()}
@@ -162,6 +169,16 @@ class DuReaderReader(_WithModel):
             "yesno_score": result.yesno_score,
             "entity_answers": list(result.entity_answers),
         }
+
+
+def _made_up_name(stream: ByteStream) -> str:
+    """A name for a stream without one: a hash, and the suffix of its MIME type or its contents."""
+    suffix = mimetypes.guess_extension(stream.mime_type or "")
+    if suffix not in SUFFIXES:
+        marks = _ARCHIVE_PARTS if stream.data.startswith(b"PK\3\4") else {}
+        parts = (end for part, end in marks.items() if part in stream.data)
+        suffix = next(parts, ".pdf" if stream.data.startswith(b"%PDF-") else ".txt")
+    return f"{hashlib.sha256(stream.data).hexdigest()[:16]}{suffix}"
 
 
 def _text(document: Document) -> Text:

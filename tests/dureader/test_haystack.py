@@ -5,6 +5,7 @@ from pathlib import Path
 
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"  # Haystack reads it once, on import.
 
+import docx
 import pytest
 from haystack import Document, Pipeline
 from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
@@ -16,6 +17,7 @@ from haystack.telemetry import _telemetry
 from dureader import Reader
 from dureader.files import extract
 from dureader.haystack import DuReaderConverter, DuReaderRanker, DuReaderReader
+from tests.dureader.files.makers import drawn_pdf
 
 QUESTION = "保修期是多久？"
 DOCUMENTS = [
@@ -133,15 +135,39 @@ def test_files_go_through_a_store_and_keep_their_structure(tmp_path, caplog, uni
         assert (best.meta["section"][0], best.meta["section"][-1]) == (section[0], section[-1])
 
 
-def test_a_stream_needs_a_name_and_an_edited_text_loses_its_stored_structure(caplog):
+def test_an_edited_text_loses_its_stored_structure():
     record = '{"id": 7, "text": "整机的保修期为两年。", "page": 3}'.encode()
-    streams = [ByteStream(record), ByteStream(record, {"file_path": "记录.jsonl"})]
+    streams = [ByteStream(record, {"file_path": "记录.jsonl"})]
     (document,) = DuReaderConverter().run(streams)["documents"]
-    assert "needs a 'file_path'" in caplog.text
     edited = Document(content="新规：电池的保修期是九个月，自购买之日起计算。", meta=document.meta)
     (answer,) = DuReaderReader("fast").run(QUESTION, [edited], 1, "long")["answers"]
     assert answer.data == edited.content
     assert (answer.meta["answer_page_number"], document.meta["source_id"]) == (3, "7")
+
+
+def test_files_of_one_name_get_ids_of_their_own(tmp_path):
+    folders = [tmp_path / team for team in ("hr", "sales")]
+    for folder in folders:
+        folder.mkdir()
+        (folder / "须知.txt").write_text(f"{folder.name}九点上班。", encoding="utf-8")
+    files = [folder / "须知.txt" for folder in folders]
+    streams = [ByteStream.from_file_path(one, meta={"file_path": str(one)}) for one in files]
+    for sources in (folders, files, streams):
+        documents = DuReaderConverter().run(sources)["documents"]
+        assert [one.meta["source_id"] for one in documents] == ["须知.txt", "sales/须知.txt"]
+
+
+def test_a_stream_without_a_name_is_known_by_its_type_or_its_contents(tmp_path):
+    text, word = "台灯的保修期为三年。", docx.Document()
+    word.add_paragraph(text)
+    word.save(tmp_path / "a.docx")
+    (tmp_path / "a.pdf").write_bytes(drawn_pdf([text]))
+    (tmp_path / "a.txt").write_text(text, encoding="gb18030")
+    streams = [ByteStream.from_file_path(file) for file in tmp_path.iterdir()]
+    streams.append(ByteStream(f"<p>{text}</p>".encode(), mime_type="text/html"))
+    documents = DuReaderConverter("document").run(streams)["documents"]
+    assert [one.content.strip() for one in documents] == [text] * 4
+    assert len({one.meta["source_id"] for one in documents}) == 4
 
 
 def test_the_ranker_scores_any_number_of_documents_and_changes_none():
