@@ -1,6 +1,6 @@
 """Writes raised, lowered and struck-out text on one line, without making another number.
 
-Raised digits such as ⁶ would not do beside a number, because folding and NFKC lower them again.
+Raised digits such as ⁶ would not do beside a number, because a tokenizer's NFKC lowers them again.
 """
 
 import re
@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from itertools import groupby
 from operator import itemgetter
+
+from dureader.text.clean import JOINER, STRUCK
 
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _SIGNED = re.compile(r"[-+−]?[0-9]+|[0-9]*[-+−]")
@@ -47,16 +49,28 @@ def on_one_line(runs: Iterable[Run]) -> str:
     ]
     pieces = [""]
     for (text, place), (following, _) in zip(merged, [*merged[1:], ("", None)], strict=False):
-        if place is not Place.LINE and (core := text.strip()):
+        if place is Place.STRUCK:
+            first, *rest = text.split("\n")
+            text = "\n".join([_crossed(first, pieces[-1]), *(_crossed(one, "") for one in rest)])
+        elif place is not Place.LINE and (core := text.strip()):
             written = _written(core, place, pieces[-1][-1:].isdigit(), following[:1].isdigit())
             text = text.replace(core, written)
         pieces.append(text)
     return "".join(pieces)
 
 
+def _crossed(line: str, before: str) -> str:
+    """The line between marks that `STRUCK` will find after the text `before`."""
+    if not (core := line.strip()):
+        return line
+    marked = f"~~{core.replace('~', '～')}~~"
+    before += line[: line.index(core)]
+    # A line break in HTML may yet be taken out.
+    last = (before.rstrip() if "\n" in before[len(before.rstrip()) :] else before)[-1:]
+    return line.replace(core, marked if STRUCK.match(last + marked, len(last)) else JOINER + marked)
+
+
 def _written(text: str, place: Place, after_digit: bool, before_digit: bool) -> str:
-    if place is Place.STRUCK:
-        return "\n".join(line.strip() and f"~~{line.strip()}~~" for line in text.split("\n"))
     if place is Place.FRACTION:
         return " " * after_digit + text + " " * before_digit
     if place is Place.NOTE:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from dureader.documents import Block, Document, Kind
 from dureader.tables import Table
-from dureader.text.clean import display
+from dureader.text.clean import STRUCK, display
 from dureader.text.numbering import ARTICLE_NUMBER
 
 PASSAGE_LENGTH = 260
@@ -190,6 +190,8 @@ def _pack(text: str, blocks: Sequence[Block]) -> Iterator[tuple[int, int, Range 
 
 def _cut(text: str, start: int, end: int) -> Iterator[Range]:
     """Ranges that cover a block, each cut at the strongest boundary near an even share."""
+    found = STRUCK.finditer(text, start, end) if text.find("~~", start, end) >= 0 else ()
+    crossed = [one.span() for one in found][::-1]
     while (rest := end - start) > PASSAGE_LENGTH:
         share = rest // -(-rest // PASSAGE_LENGTH)
         stop = start + share
@@ -198,6 +200,10 @@ def _cut(text: str, start: int, end: int) -> Iterator[Range]:
             if distances := [(abs(cut.end() - stop), cut.end()) for cut in cuts]:
                 stop = min(distances)[1]
                 break
+        while crossed and crossed[-1][0] < stop:  # Half of it would read as if it still held.
+            stop = max(stop, crossed.pop()[1])
+        if stop == end:
+            break
         yield start, stop
         start = stop
     yield start, end

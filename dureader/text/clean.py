@@ -1,4 +1,4 @@
-"""Removes forum markup and odd characters, and folds the variants of a character into one."""
+"""Removes markup, struck-out text and odd characters, and folds a character's variants."""
 
 import html
 import re
@@ -26,13 +26,25 @@ UNSEEN = r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->|<!doctype\s[^<>]{1,200}>|" + "|
 )
 # Colours, links and the like, as in a log that was saved from a terminal.
 _TERMINAL = r"(?:\x1b\[|\x9b)[0-?]{0,64}[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"
+JOINER = "\u2060"
+STRUCK = re.compile(
+    rf"(?:{JOINER}|(?<![^\s：:，,、（(>])"
+    r"|(?<![\d~])(?=~~[¥￥$]?[\d零一二两三四五六七八九十][\d.,]*+\w{0,8}%?~~))"
+    r"~~(?!\s)[^~\n]++(?<!\s)~~(?!~)"
+)
+"""Struck-out text. People also type ~~ as an ornament (好的~~谢谢~~) and in ranges (3~~5), so
+after a word the marks count only around a figure, or after the invisible `JOINER`."""
+_DELETED = "|".join(
+    rf"<{tag}{ATTRIBUTES}>(?:[^<]++|<(?!/?{tag}\b))*+</{tag}>" for tag in ("del", "s", "strike")
+)
 _NOISE = re.compile(
-    r"(?=[<&\x00-\x09\x0b-\x1f\x7f-\xad\u1680\u2000-\u2060\u3000\ud800-\udfff\ufeff])(?:"
+    r"(?=[~<&\x00-\x09\x0b-\x1f\x7f-\xad\u1680\u2000-\u2060\u3000\ud800-\udfff\ufeff])(?:"
     # Without its tags, 10<sup>6</sup> would be 106.
     rf"(?P<power>(?<=\d)<sup{ATTRIBUTES}>(?=[-+−]?\d|<a\s))"
     rf"|(?P<apart>(?<=\d)(?:</su[bp]>|<sub>)(?=\d)|</t[dh]>(?=<t[dh]))|"
     rf"(?P<line></?(?:{BLOCK_TAGS}){ATTRIBUTES}>|\r\n?|[\v\f\x85\u2028\u2029])"
-    rf"|(?P<nothing>{UNSEEN}|{_TERMINAL}|</?(?:{_INLINE_TAGS}){ATTRIBUTES}>"
+    rf"|(?P<nothing>{UNSEEN}|{_TERMINAL}|{STRUCK.pattern}|{_DELETED}"
+    rf"|</?(?:{_INLINE_TAGS}){ATTRIBUTES}>"
     r"|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200c\u200e\u200f\u2060\ufeff])"
     r"|(?P<entity>&(?:amp;)?(?:[a-z][a-z0-9]{1,30}|#[0-9]{1,7}|#x[0-9a-f]{1,6});)"
     r"|(?P<space>[\t\xa0\u1680\u2000-\u200a\u202f\u205f\u3000])"
@@ -41,6 +53,7 @@ _NOISE = re.compile(
 )
 _REPLACEMENTS = {"line": "\n", "nothing": "", "space": " ", "surrogate": "\ufffd"}
 _REPLACEMENTS |= {"power": "^", "apart": " "}
+_SMALL_DIGITS = re.compile("[⁰¹²³⁴-⁹⁺⁻₀-₉]+")
 # Simplified radicals, which PDFs name in place of the ideograph and NFKC leaves as they are.
 RADICALS = str.maketrans(
     "⺟⺠⻁⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲⻳",
@@ -77,14 +90,25 @@ def clean(original: str) -> Cleaned:
 
 
 def display(original: str) -> str:
-    """The text as people should see it: no markup, and no empty lines."""
+    """The text as people should see it: no markup, nothing struck out, and no empty lines."""
     lines = (line.strip() for line in _NOISE.sub(_replace, original).split("\n"))
     return "\n".join(line for line in lines if line)
 
 
 def fold(text: str) -> str:
-    """Lower case, half-width and Simplified forms, one character for each, so offsets hold."""
-    return text.translate(_FOLDED)
+    """Lower case, half-width and Simplified forms, one character for each, so offsets hold.
+
+    Raised and lowered digits become plain only after a letter: m² is m2, but 10⁶ is not 106.
+    """
+    folded = text.translate(_FOLDED)
+    if folded == text or not _SMALL_DIGITS.search(text):
+        return folded
+    characters = list(folded)
+    for small in _SMALL_DIGITS.finditer(text):
+        start, end = small.span()
+        if not "a" <= folded[start - 1 : start] <= "z" or text[end : end + 1].isdecimal():
+            characters[start:end] = small[0]
+    return "".join(characters)
 
 
 def _replace(match: re.Match[str]) -> str:
