@@ -1,11 +1,13 @@
 """A paragraph's text, with its equations, its note marks and the type that it is set in."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from dureader.files.fonts import SYMBOLS, is_heavy, is_monospaced
-from dureader.files.scripts import Place, Run, fraction, on_one_line
+from dureader.files.fonts import is_heavy, is_monospaced
+from dureader.files.scripts import Place, Run, fraction, on_one_line, struck
+from dureader.files.symbols import as_drawn
 from dureader.files.word.parts import W, is_on, name_of, number, value
 from dureader.files.word.styles import Settings, Styles
 
@@ -19,7 +21,9 @@ _UNREAD = {
     "chart": "charts",
     "relIds": "SmartArt diagrams",
 }
-_WINGDINGS_2 = {0x4F: "✗", 0x50: "✓", 0x51: "☒", 0x52: "☑", 0x53: "☒", 0x54: "☒", 0xA3: "□"}
+_ENCLOSED = re.compile(r"\s*eq\s*\\o\s*(?:\\a[clr])?\((.)[,，;](.{1,4})\)\s*", re.IGNORECASE)
+"""The field that draws one character over another, such as a tick in a box."""
+_HIDDEN_SHAPE = re.compile(r"visibility\s*:\s*hidden")
 _LARGE_PICTURE = 150 * 360_000**2  # A quarter of an A4 page, in Word's units.
 
 
@@ -35,7 +39,8 @@ class Inline:
         """It holds the kind of link that Word makes for a list of contents."""
         self.bold = self.monospaced = True
         self._sizes: Counter[float] = Counter()
-        self.text = self._line(paragraph, self.settings).translate(SYMBOLS)
+        self._field = ""
+        self.text = self._line(paragraph, self.settings)
         self.size = max(self._sizes, key=self._sizes.__getitem__, default=0)
 
     def _line(self, parent: Any, settings: Settings) -> str:
@@ -48,15 +53,16 @@ class Inline:
                 continue
             if name == "r":
                 own = self._styles.of_run(element, settings)
-                if not is_on(own.get("vanish")):
-                    yield from self._runs(
-                        element, own, _PLACES.get(own.get("vertAlign", ""), place)
-                    )
-                elif element.findtext(f"{W}t", "").strip():
-                    self._notes.append("hidden text")
+                runs = self._runs(element, own, _PLACES.get(own.get("vertAlign", ""), place))
+                if is_on(own.get("vanish")):
+                    self._note_hidden(element)
+                elif is_on(own.get("strike")) or is_on(own.get("dstrike")):
+                    yield from (struck(*run) for run in runs)
+                else:
+                    yield from runs
             elif name == "t":
                 self._measure(element.text or "", settings)
-                yield (element.text or "").replace("\n", " "), place
+                yield _drawn((element.text or "").replace("\n", " "), settings), place
             elif name in _CHARACTERS:
                 yield _CHARACTERS[name], Place.LINE
             elif name == "sym":
@@ -64,6 +70,15 @@ class Inline:
             elif name == "checkBox":
                 ticked = value(element, "checked")
                 yield "□☑"[is_on(value(element, "default") if ticked is None else ticked)], place
+            elif name == "sdt" and (box := element.find("{*}sdtPr/{*}checkbox")) is not None:
+                state = [is_on("".join(one.attrib.values())) for one in box.iterfind("{*}checked")]
+                yield "□☑"[any(state)], place  # Word's own sign for a chosen box is ☒.
+            elif name == "fldChar":
+                if enclosed := _ENCLOSED.fullmatch(self._field):
+                    yield "☑" if enclosed[2] in ("√", "✓") else f"({enclosed[2]})", place
+                self._field = ""
+            elif name in ("anchor", "inline", "shape", "rect", "group") and _is_hidden(element):
+                self._note_hidden(element)
             elif name in ("footnoteReference", "endnoteReference"):
                 yield self._cite(element), Place.NOTE
             elif name == "txbxContent":
@@ -116,6 +131,10 @@ class Inline:
             self.bold = self.bold and (is_on(settings.get("b")) or is_heavy(font))
             self.monospaced = self.monospaced and is_monospaced(settings.get("ascii", ""))
 
+    def _note_hidden(self, element: Any) -> None:
+        if any((text.text or "").strip() for text in element.iter(f"{W}t")):
+            self._notes.append("hidden text")
+
     def _notice(self, name: str, element: Any) -> None:
         if name in _UNREAD:
             self._notes.append(_UNREAD[name])
@@ -126,10 +145,27 @@ class Inline:
         elif name in ("instrText", "hyperlink", "fldSimple"):
             target = element.text or element.get(f"{W}anchor") or element.get(f"{W}instr", "")
             self.points_to_a_heading |= "_Toc" in target
+            self._field = self._field[:100] + (element.text or "")
 
 
 def _symbol(element: Any) -> str:
     code = int(element.get(f"{W}char", "20")[-4:], 16)
-    if element.get(f"{W}font") == "Wingdings 2":
-        return _WINGDINGS_2.get(code & 0xFF, "\ufffd")
-    return SYMBOLS.get(code | 0xF000, "\ufffd") if code < 0x100 or code >= 0xD800 else chr(code)
+    if 0x100 <= code < 0xD800:
+        return chr(code)
+    sign = as_drawn(chr(0xF000 | code & 0xFF), element.get(f"{W}font"))
+    return "\ufffd" if sign >= "\uf000" else sign
+
+
+def _drawn(text: str, settings: Settings) -> str:
+    """Word has one font for ASCII, and another for the rest of Latin-1 and for private codes."""
+    plain, other = settings.get("ascii"), settings.get("hAnsi", settings.get("ascii"))
+    if plain == other or text.isascii():
+        return as_drawn(text, plain)
+    return "".join(as_drawn(one, plain if one.isascii() else other) for one in text)
+
+
+def _is_hidden(shape: Any) -> bool:
+    properties = shape.find("{*}docPr")
+    if properties is None:
+        return bool(_HIDDEN_SHAPE.search(shape.get("style", "")))
+    return is_on(properties.get("hidden"))

@@ -8,7 +8,7 @@ from dureader.files.word.parts import W, name_of, number, value
 Settings = dict[str, str]
 """By the name of Word's element, such as `b`, `sz` or `numId`. `name` is the style's."""
 
-_KEPT = {"b", "sz", "vanish", "vertAlign", "outlineLvl", "numId", "ilvl"}
+_KEPT = {"b", "sz", "vanish", "strike", "dstrike", "vertAlign", "outlineLvl", "numId", "ilvl"}
 _HEADING = re.compile(r"(?:heading|[标標][题題]) ?([1-9])|([一二三四五六])[级級][标標][题題]")
 _LONGEST_CHAIN = 20
 
@@ -58,7 +58,7 @@ def _own(properties: Any) -> Settings:
         elif name == "numPr":
             settings |= _own(element)
         elif name == "rFonts":
-            for script in ("ascii", "eastAsia"):
+            for script in ("ascii", "hAnsi", "eastAsia"):
                 if font := element.get(W + script) or element.get(f"{W}{script}Theme"):
                     settings[script] = font[:100]
     return settings
