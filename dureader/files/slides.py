@@ -13,11 +13,13 @@ from dureader.documents import Document, Kind
 from dureader.errors import InputError
 from dureader.files.archives import office_archive
 from dureader.files.builder import Builder, Cell
+from dureader.files.charts import chart_cells, has_hidden_series
 from dureader.files.labels import is_title
 from dureader.files.limits import Limits
-from dureader.files.number_formats import shown
 from dureader.files.numerals import spell
-from dureader.files.scripts import Place, Run, fraction, on_one_line
+from dureader.files.scripts import Place, Run, fraction, on_one_line, struck
+from dureader.files.shapes import TITLES, Stage, name_of, role_of, shapes_in
+from dureader.files.symbols import as_drawn
 
 _RELATIONSHIP = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _FURNITURE = ("dt", "ftr", "hdr", "sldNum", "sldImg")
@@ -30,18 +32,20 @@ def read_slides(data: bytes, limits: Limits) -> Document:
     builder, pictures = Builder(limits), []
     with office_archive(data, limits, "PowerPoint", ".pptx"):
         try:
-            slides = list(pptx.Presentation(io.BytesIO(data)).slides)
+            deck = pptx.Presentation(io.BytesIO(data))
+            slides = list(deck.slides)
         except PythonPptxError as error:
             raise ValueError(error) from error
         if len(slides) > limits.pages:
             raise InputError(f"{len(slides):,} slides is over the limit of {limits.pages:,} pages")
+        stage = Stage(deck)
         seen: set[Any] = set()  # A part that is named again is not read again.
         for number, slide in enumerate(slides, 1):
             if slide.element.get("show") in ("0", "false"):
                 builder.notes.append(f"the hidden slide {number}")
             elif slide.part not in seen:
                 seen.add(slide.part)
-                if not _Slide(slide, number, builder, seen).read():
+                if not _Slide(slide, number, builder, seen).read(stage):
                     pictures += [number] * (slide.element.find(".//{*}pic") is not None)
     return replace(builder.document(), scanned_pages=tuple(pictures))
 
@@ -50,36 +54,44 @@ class _Slide:
     def __init__(self, slide: Any, number: int, builder: Builder, seen: set[Any]) -> None:
         self._slide, self._number, self._builder, self._seen = slide, number, builder, seen
 
-    def read(self) -> bool:
+    def read(self, stage: Stage) -> bool:
         """Whether it has any text."""
-        shapes = [shape for shape in _shapes(self._slide.element) if _has_content(shape)]
-        title = next((one for one in shapes if _role(one) in ("title", "ctrTitle")), None)
-        if title is None and len(shapes) > 1 and _name(shapes[0]) == "sp":
+        if any(link.reltype.endswith("/comments") for link in self._slide.part.rels.values()):
+            self._note("comments")
+        every = list(filter(_has_content, shapes_in(self._slide.element)))
+        shapes = stage.shown(self._slide, every)
+        if len(shapes) < len(every):
+            self._note("hidden shapes")
+        title = next((one for one in shapes if role_of(one) in TITLES), None)
+        if title is None and len(shapes) > 1 and name_of(shapes[0]) == "sp":
             lines = _lines(shapes[0])  # Many type the title into a text box.
             title = shapes[0] if len(lines) == 1 and is_title(lines[0]) else None
         if self._slide.has_notes_slide:
-            shapes += filter(_has_content, _shapes(self._slide.notes_slide.element))
+            shapes += filter(_has_content, shapes_in(self._slide.notes_slide.element))
         if shapes:
             self._builder.page(self._number)
         if title is not None:
             self._builder.add(Kind.HEADING, " ".join(_lines(title)), 1)
         for shape in shapes:
-            if _name(shape) != "sp":
+            if name_of(shape) != "sp":
                 self._frame(shape)
             elif shape is not title:
                 self._text(shape)
         return bool(shapes)
 
+    def _note(self, what: str) -> None:
+        self._builder.notes.append(f"{what} on slide {self._number}")
+
     def _text(self, shape: Any) -> None:
         on_slide = shape.getroottree().getroot() is self._slide.element
-        bulleted = on_slide and _role(shape) in ("body", "obj")
+        bulleted = on_slide and role_of(shape) in ("body", "obj")
         counts: dict[int, int] = {}
         for paragraph in shape.iterfind("{*}txBody/{*}p"):
             if not (text := _line(paragraph)):
                 continue
             style = paragraph.find("{*}pPr")
             depth = 1 + (0 if style is None else int(style.get("lvl", 0)))
-            marks = {_name(mark): mark for mark in (() if style is None else style)}
+            marks = {name_of(mark): mark for mark in (() if style is None else style)}
             numbered = marks.get("buAutoNum")
             counts = {n: c for n, c in counts.items() if n < depth + (numbered is not None)}
             if numbered is not None:
@@ -93,38 +105,22 @@ class _Slide:
     def _frame(self, frame: Any) -> None:
         for content in frame.iterfind("{*}graphic/{*}graphicData/*"):
             key = content.get(f"{_RELATIONSHIP}id") or content.get(f"{_RELATIONSHIP}dm")
-            if _name(content) == "tbl":
+            if name_of(content) == "tbl":
                 self._builder.table(list(_cells(content)))
-            elif _name(content) not in ("chart", "relIds"):
-                self._builder.notes.append(f"an embedded object on slide {self._number}")
+            elif name_of(content) not in ("chart", "relIds"):
+                self._note("an embedded object")
             elif (part := self._slide.part.related_part(key)) not in self._seen:
                 self._seen.add(part)
                 root = parse_xml(part.blob)
                 for line in _lines(root):
                     self._builder.add(Kind.PARAGRAPH, line)
-                self._builder.table(list(_chart(root)))
-
-
-def _name(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def _shapes(parent: Any) -> Iterator[Any]:
-    """python-pptx's own `shapes` would miss any text box that holds an equation."""
-    for element in parent:
-        if _name(element) in ("sp", "graphicFrame"):
-            yield element
-        elif _name(element) != "Fallback":
-            yield from _shapes(element)
-
-
-def _role(shape: Any) -> str | None:
-    placeholder = shape.find("*/{*}nvPr/{*}ph")
-    return None if placeholder is None else placeholder.get("type", "obj")
+                self._builder.table(list(chart_cells(root)))
+                if has_hidden_series(root):
+                    self._note("a chart's hidden series")
 
 
 def _has_content(shape: Any) -> bool:
-    return _name(shape) != "sp" or (_role(shape) not in _FURNITURE and bool(_lines(shape)))
+    return name_of(shape) != "sp" or (role_of(shape) not in _FURNITURE and bool(_lines(shape)))
 
 
 def _lines(element: Any) -> list[str]:
@@ -136,16 +132,30 @@ def _line(paragraph: Any) -> str:
 
 
 def _runs(parent: Any, place: Place) -> Iterator[Run]:
+    crossed, fonts = False, {}
     for element in parent:
-        name = _name(element)
-        if name == "rPr" and (shift := element.get("baseline", "0").strip("0%.")):
-            place = Place.BELOW if shift.startswith("-") else Place.ABOVE
-        elif name in ("t", "br"):
-            yield (element.text or "", place) if name == "t" else (" ", Place.LINE)
+        name = name_of(element)
+        if name == "rPr":
+            if shift := element.get("baseline", "0").strip("0%."):
+                place = Place.BELOW if shift.startswith("-") else Place.ABOVE
+            crossed = element.get("strike", "noStrike") != "noStrike"
+            fonts = {name_of(one): one.get("typeface") for one in element}
+        elif name == "t":
+            text = _drawn(element.text or "", fonts)
+            yield struck(text, place) if crossed else (text, place)
+        elif name == "br":
+            yield " ", Place.LINE
         elif name == "f":
             yield fraction(*(_line(element.find("{*}" + half)) for half in ("num", "den")))
         elif name != "Fallback":
             yield from _runs(element, _PLACES.get(name, place))
+
+
+def _drawn(text: str, fonts: dict[str, str | None]) -> str:
+    """A run has one font for letters, and may have another for private codes."""
+    if symbols := fonts.get("sym"):
+        text = "".join(as_drawn(one, symbols) if one >= "\uf000" else one for one in text)
+    return as_drawn(text, fonts.get("latin"))
 
 
 def _label(number: int, scheme: str) -> str:
@@ -163,30 +173,3 @@ def _cells(table: Any) -> Iterator[Cell]:
                 tall = min(int(cell.get("rowSpan", 1)), len(rows) - number)
                 wide = min(int(cell.get("gridSpan", 1)), len(cells) - column)
                 yield Cell(" ".join(_lines(cell)), number, column, max(tall, 1), max(wide, 1))
-
-
-def _chart(root: Any) -> Iterator[Cell]:
-    """A chart's figures as a table: a row for each category, and a column for each series."""
-    rows: dict[str, int] = {}
-    for column, series in enumerate(root.iterfind(".//{*}ser"), 1):
-        if column == 1:
-            yield Cell("", 0, 0, label=True)
-        yield Cell(series.findtext("{*}tx//{*}v", ""), 0, column, label=True)
-        names = _points(series, "cat") or _points(series, "xVal")
-        for index, value in (_points(series, "val") or _points(series, "yVal")).items():
-            name = names.get(index, "")
-            key = f"{index} {name}"
-            if key not in rows:
-                rows[key] = len(rows) + 1
-                yield Cell(name, rows[key], 0)
-            yield Cell(value, rows[key], column)
-
-
-def _points(series: Any, axis: str) -> dict[str, str]:
-    code = series.findtext(f"{{*}}{axis}//{{*}}formatCode")
-    points: dict[str, str] = {}
-    for point in series.iterfind(f"{{*}}{axis}//{{*}}pt"):
-        value = point.findtext("{*}v", "")
-        is_number = code and value.removeprefix("-").replace(".", "", 1).isdecimal()
-        points.setdefault(point.get("idx"), shown(float(value), code) if is_number else value)
-    return points

@@ -38,7 +38,9 @@ def test_titles_lists_groups_and_notes(deck):
     nested.level = 1
     for paragraph in (first, second):
         etree.SubElement(paragraph._p.get_or_add_pPr(), qn("a:buAutoNum"), type="alphaLcParenR")
-    box = slide.shapes.add_group_shape().shapes.add_textbox(*BOX).text_frame
+    box = (
+        slide.shapes.add_group_shape().shapes.add_textbox(0, 6_200_000, 900_000, 500_000).text_frame
+    )
     box.text = "寿命为10"
     power = box.paragraphs[0].add_run()
     power.text = "6"
