@@ -9,10 +9,13 @@ from lxml import etree
 from dureader.documents import Document, Kind
 from dureader.errors import InputError
 from dureader.files.builder import BOLD, Builder
+from dureader.files.html_looks import PLAIN, Look, Looks
 from dureader.files.html_parts import Link, List, Part, Table, Text, without_menus
 from dureader.files.limits import Limits
 from dureader.files.lines import joint
-from dureader.files.scripts import Place, Run, fraction, on_one_line
+from dureader.files.scripts import Place, Run, fraction, on_one_line, struck
+from dureader.files.subjects import Breadcrumb, with_names
+from dureader.files.symbols import as_drawn
 
 VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source"}
 VOID |= {"keygen", "param", "track", "wbr"}
@@ -24,8 +27,7 @@ _BLOCK = re.compile(
     "|footer|form|h[1-6r]|header|legend|li|main|menu|[ou]l|p|pre|section|summary|t[dhr]|table|thead"
 )
 _BOLD = {"b", "strong", "dt", "summary"}
-# An old price must not run into the new one.
-_AROUND = dict.fromkeys(("s", "del", "strike"), ("~~", "~~")) | {"msqrt": ("√(", ")")}
+_AROUND = {"msqrt": ("√(", ")")}
 _FORMULAS: dict[str, tuple[Place, ...]] = {
     "mfrac": (),
     "msup": (Place.ABOVE,),
@@ -34,20 +36,24 @@ _FORMULAS: dict[str, tuple[Place, ...]] = {
 }
 """The places of the parts after the first."""
 _PLACES = {"sup": Place.ABOVE, "sub": Place.BELOW}
-_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _NAVIGATION = {"navigation", "doc-toc", "toc", "table-of-contents", "breadcrumb", "breadcrumbs"}
 _NAVIGATION |= {"navheader", "navfooter", "navbar", "headerlink", "linenos", "mw-editsection"}
 _WHITESPACE = re.compile(r"[ \t\n\r\f]+")
 # For each stray end tag, libxml2 looks through all the open elements.
 _ANY_DEPTH, _DEPTH_BUDGET = 256, 100_000_000
-_CHOICE = "hidden span"
+_WHOLE_PAGE = ("html", "body", "main")
+"""Sites hide these only until their scripts have loaded."""
+_CHOICE, _HIDDEN = "hidden span", "hidden element"
 _CHUNK = 1 << 16
 
 
-def read_html(html: str, limits: Limits, menus: bool = True) -> Document:
-    """`menus` says that a site may have put its own around what the author wrote."""
+def read_html(html: str, limits: Limits, menus: bool = True, name: str = "") -> Document:
+    """`menus` says that a site may have put its own around what the author wrote.
+
+    `name` is the title of a page that has none.
+    """
     limits.check_text(blocks=html.count("<") // 8)
-    page = _Page(limits, max(_ANY_DEPTH, _DEPTH_BUDGET // (html.count("<") + 1)))
+    page = _Page(limits, max(_ANY_DEPTH, _DEPTH_BUDGET // (html.count("<") + 1)), Looks(html))
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
     data = html.encode(errors="replace") or b" "
     for start in range(0, len(data), _CHUNK):  # So that a refusal stops the parser.
@@ -61,7 +67,9 @@ def read_html(html: str, limits: Limits, menus: bool = True) -> Document:
             builder.add(part.kind, part.text, part.level)
         else:
             builder.table(part)
-    return builder.document(_collapse("".join(page.title)) or None)
+    builder.notes += ["hidden text"] * page.has_hidden_text
+    title = _collapse("".join(page.title)) or name
+    return builder.document(with_names(title, page.breadcrumb.names()) or None)
 
 
 def _collapse(text: str) -> str:
@@ -74,15 +82,18 @@ def _collapse(text: str) -> str:
     return _WHITESPACE.sub(space, text)
 
 
-def _is_unseen(tag: str, attributes: Mapping[str, str]) -> bool:
-    if tag in UNSEEN or not attributes or tag in ("html", "body", "main"):
+def _is_furniture(tag: str, attributes: Mapping[str, str]) -> bool:
+    """Whether the element holds a program or a menu, and nothing that the author says."""
+    if tag in UNSEEN or not attributes or tag in _HEADINGS or tag in _WHOLE_PAGE:
         return tag in UNSEEN
     names = f"{attributes.get('class', '')} {attributes.get('role', '')}".split()
-    return bool(
-        attributes.get("hidden") not in (None, "until-found")
-        or _HIDING_STYLE.search(attributes.get("style", ""))
-        or (tag not in _HEADINGS and not _NAVIGATION.isdisjoint(names))
-    )
+    return not _NAVIGATION.isdisjoint(names)
+
+
+def _is_tick_box(attributes: Mapping[str, str]) -> bool:
+    """A box with an id and no value is a site's switch for a menu or a tab, and is never shown."""
+    is_switch = "id" in attributes and not {"value", "checked", "disabled"} & attributes.keys()
+    return attributes.get("type", "").lower() in ("checkbox", "radio") and not is_switch
 
 
 @dataclass(slots=True)
@@ -95,6 +106,7 @@ class _Context:
     place: Place = Place.LINE
     bold: bool = False
     link: Link = Link.NONE
+    look: Look = PLAIN
     items: List | None = None
     table: Table | None = None
     tag: str = ""
@@ -103,12 +115,12 @@ class _Context:
     starts: list[int] = field(default_factory=list)
     """In a formula, the same for each element directly inside it."""
 
-    def inside(self, tag: str, runs: int) -> "_Context":
+    def inside(self, tag: str, runs: int, look: Look) -> "_Context":
         place = _PLACES.get(tag, self.place)
         if self.tag in _FORMULAS:
             place = dict(enumerate(_FORMULAS[self.tag], 1)).get(len(self.starts), place)
             self.starts.append(runs)
-        looks = place, self.bold or tag in _BOLD, self.link
+        looks = place, self.bold or tag in _BOLD, self.link, look
         return _Context(
             self.parts, self.kind, self.level, *looks, self.items, self.table, tag, runs
         )
@@ -117,11 +129,13 @@ class _Context:
 class _Page:
     """Collects parts from the parser's events."""
 
-    def __init__(self, limits: Limits, depth: int) -> None:
+    def __init__(self, limits: Limits, depth: int, looks: Looks) -> None:
         self._open = [_Context()]
         self.parts = self._open[0].parts
         self.title: list[str] = []
-        self._limits, self._depth = limits, depth
+        self.breadcrumb = Breadcrumb()
+        self.has_hidden_text = False
+        self._limits, self._depth, self._looks = limits, depth, looks
         self._characters = self._blocks = 0
         self._runs: list[Run] = []
         self._bold, self._link = True, Link.PAGE  # True of all the waiting text.
@@ -133,13 +147,19 @@ class _Page:
         if len(self._open) + len(self._unseen) > self._depth:
             raise InputError(f"its tags nest over {self._depth:,} deep. Close those left open.")
         outer = self._open[-1]
+        self.breadcrumb.start(tag, attributes)
         # libxml2 takes some void elements to hold all that follows them.
-        if self._unseen or tag == "title" or (tag not in VOID and _is_unseen(tag, attributes)):
-            if not self._unseen and tag == "span" and "hidden" in attributes:
-                self._choices.append([])
-                tag = _CHOICE
+        if self._unseen or tag == "title" or (tag not in VOID and _is_furniture(tag, attributes)):
             self._unseen.append(tag)
             return
+        look = outer.look if tag in _WHOLE_PAGE else self._looks.of(tag, attributes, outer.look)
+        if look is None and tag not in VOID:
+            is_choice = tag == "span" and "hidden" in attributes
+            self._choices += [[]] * is_choice
+            self._unseen.append(_CHOICE if is_choice else _HIDDEN)
+            return
+        if tag == "input" and look and _is_tick_box(attributes):
+            self.data("□☑"["checked" in attributes])
         self._choices = []
         if tag == "br" and outer.kind in (Kind.HEADING, Kind.CODE):
             self.data("\n" if outer.kind == Kind.CODE else " ")
@@ -147,7 +167,7 @@ class _Page:
             self._flush()
         elif tag in _AROUND:
             self.data(_AROUND[tag][0])
-        inner = outer.inside(tag, len(self._runs))
+        inner = outer.inside(tag, len(self._runs), look or outer.look)
         self._open.append(inner)
         if tag == "a":
             inner.link = Link.to(attributes.get("href", ""))
@@ -162,7 +182,7 @@ class _Page:
         elif tag == "pre":
             inner.kind, inner.level = Kind.CODE, 0
         elif tag in ("ol", "ul", "menu"):
-            depth = inner.items.depth + 1 if inner.items else 1
+            depth = inner.items.depth + 1 if inner.items else 1 + (inner.kind == Kind.ITEM)
             inner.items = List(tag == "ol", attributes, depth, inner.parts)
         elif tag in ("li", "dd"):
             inner.kind, inner.level = Kind.ITEM, inner.items.depth if inner.items else 1
@@ -180,6 +200,7 @@ class _Page:
             inner.kind, inner.level, inner.items = Kind.PARAGRAPH, 0, None
 
     def end(self, tag: str) -> None:
+        self.breadcrumb.end()
         if self._unseen:
             self._unseen.pop()
             return
@@ -210,18 +231,28 @@ class _Page:
             inner.items.drop_if_contents()
 
     def data(self, text: str) -> None:
+        self.breadcrumb.data(text)
         if self._unseen:
             if self._unseen == ["title"]:
                 self.title.append(text)
-            elif self._unseen[0] == _CHOICE and UNSEEN.isdisjoint(self._unseen[-1:]):
-                self._choices[-1].append(text)
+            elif self._unseen[0] in (_CHOICE, _HIDDEN) and self._unseen[-1] not in UNSEEN:
+                self.has_hidden_text |= bool(text.strip())
+                if self._unseen[0] == _CHOICE:
+                    self._choices[-1].append(text)
             return
         context = self._open[-1]
+        if not context.look.visible:  # It keeps its place, so a table's columns stay in line.
+            self.has_hidden_text |= bool(text.strip())
+            return
+        if context.look.font or not text.isascii():
+            text = as_drawn(text, context.look.font)
         if not text.isspace():
             self._count(characters=len(text.strip()))
             self._bold &= context.bold or text in ("：", ":")
             self._link = min(self._link, context.link)
-        self._runs.append((text, context.place))
+        self._runs.append(
+            struck(text, context.place) if context.look.struck else (text, context.place)
+        )
 
     def close(self) -> None:
         self._flush()
