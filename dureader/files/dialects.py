@@ -1,71 +1,122 @@
-"""Takes out the marks that documentation sites add to Markdown, and keeps the text they hold."""
+"""Teaches the Markdown parser the marks of documentation sites, so that only their text is left.
 
+mdit-py-plugins reads admonitions, definitions, footnotes and task lists. The rules here cover what
+it has no plugin for: tabs, template tags, and attributes as MkDocs and Jekyll write them.
+"""
+
+import html
 import re
+from collections.abc import Sequence
+from typing import Any
 
-_FENCE = re.compile(r"(?:>\s?|[-*+]\s+|\d+[.)]\s+)*+(`{3,}+|~{3,}+)([^`]*+)")
-_INDENTING = re.compile(r'(?:!!!|\?\?\?\+?)\s?[\w -]++(?:"(.*)")?|===\+?\s+"(.*)"')
-"""MkDocs' admonitions and tabs, whose text is indented as if it were code."""
-_CONTAINER = re.compile(r":{3,}+\s*+(?:\{[^{}]*+\}|[a-zA-Z][\w-]*+)?\s*+\[?(.*?)\]?")
-_ONLY_A_MARK = re.compile(
-    r"\[\[?_?toc_?\]\]?|\{\{[<%].*[>%]\}\}|\{%.*%\}|\{:.*\}|import\s.*\sfrom\s['\"].*",
-    re.IGNORECASE,
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.tasklists import tasklists_plugin
+
+_MARKED_LINE = re.compile(
+    r'===\+?\s+"(?P<tab>.*)"'
+    r"|(?P<hashes>#{2,6})(?P<heading>[^\s#][^#]*+)"
+    r"|:{3,}+\s*+(?:\{[^{}]*+\}|[a-z][\w-]*+)?\s*+\[?(?P<container>.*?)\]?"
+    r"|\[!\w+\][+-]?(?P<alert>(?![(\[]).*)"
+    # CommonMark would take this line of Chinese for a link's address, and hide it.
+    r"|(?P<term>\[[^\]^]{1,40}\]):(?P<remark>\s*+[^\x00-\x7f][^./#]*+)"
+    r"|\[\[?_?toc_?\]\]?|\{\{[<%].*[>%]\}\}|\{%.*%\}|import\s.*\sfrom\s['\"].*",
+    re.IGNORECASE | re.ASCII,
 )
-_ALERT = re.compile(r"^((?:\s*+>)++\s*+)\[![a-zA-Z]+\][+-]?")
-_ANCHOR = re.compile(r"(?<![`{])\{(?:\s?#|\s?\.(?=[a-z]))[^{}`]{1,200}\}(?=[\s#]*+$)")
-_LOOKS = re.compile(r"(?:(?<=[)\]*\s])|^)\{:\s?[\w#.][^{}`]{1,200}\}(?!`)")
-_TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\s#][^#]*+$)")
-_TERM = re.compile(r"^(\s*+):(?= {1,3}\S)")
-"""Opens a term's definition, which reads like a list's item."""
-_DEFINITION = re.compile(r"\[\^([\w-]{1,40})\]:|\[([^\]]{1,40})\]:(?=\s*+[^\x00-\x7f][^./#]*+$)")
-"""A footnote or a line of Chinese, which CommonMark would take for a link's address and hide."""
+_ATTRIBUTE = r"(?:[#.][^\s{}`]++|[\w-]++=(?:\"[^\"{}]*+\"|'[^'{}]*+'|[^\s{}`]++))"
+_ATTRIBUTES = re.compile(
+    r"(?:(?<=[)\]*\s`])|^)\{:\s?[\w#.][^{}`]{1,200}\}"
+    r"|(?<!\{)\{\s?(?:#|\.(?=[a-z]))[^{}`]{1,200}\}(?=[^\S\n]*+(?:\n|$))"
+)
+_AFTER_ELEMENT = re.compile(rf"\{{\s*+(?:{_ATTRIBUTE}[\s,]*+){{1,20}}\}}")
+_TIMES = re.compile(
+    r"(?<=\d)\*++(?=\d)|(?<=[0-9A-Za-z)])\*(?=[0-9A-Za-z(])"
+    r"|(?<=\w)\*(?=\d)(?![^*\s]{1,20}\*(?![0-9A-Za-z]))"
+)
+"""The stars of 60*40*25, 2米*3米 and 138****0000. As emphasis they would vanish."""
 
 
-def plain_markdown(markdown: str) -> str:
-    lines: list[str] = []
-    boxes: list[int] = []  # The indent of each open admonition's mark.
-    fence = quoted = ""
-    for line in markdown.split("\n"):
-        words = line.strip()
-        if boxes and words:
-            body = line.lstrip(" \t")
-            indent = len(line[: len(line) - len(body)].expandtabs(4))
-            while boxes and not fence and indent < boxes[-1] + 4:
-                boxes.pop()
-                lines.append("")
-            line = " " * (indent - 4 * len(boxes)) + body
-        found = _FENCE.fullmatch(words)
-        if fence:
-            fence = "" if found and found[1].startswith(fence) and not found[2] else fence
-        elif found:
-            fence = found[1]
-        elif words:
-            # From each quotation the parser would look ahead through all the later ones.
-            if words[0] == ">" and _quotes(line).count(">") > quoted.count(">"):
-                lines.append(quoted)
-            margin = line[: len(line) - len(line.lstrip(" \t"))]
-            if box := _INDENTING.fullmatch(words):
-                boxes.append(len(margin.expandtabs(4)) + 4 * len(boxes))
-                line = f"\n{margin}{box[1] or box[2] or ''}\n"
-            elif container := _CONTAINER.fullmatch(words):
-                line = f"\n{margin}{container[1]}\n"
-            elif _ONLY_A_MARK.fullmatch(words):
-                line = ""
-            elif note := _DEFINITION.match(words):
-                line = f"\n{margin}\\[{note[1] or note[2]}\\] {words[note.end() :]}"
-            else:
-                line = _without_marks(line)
-        lines.append(line)
-        quoted = _quotes(line)
-    return "\n".join(lines)
+def add_dialects(parser: MarkdownIt) -> None:
+    parser.use(admon_plugin).use(deflist_plugin).use(tasklists_plugin)
+    parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    ends = ["paragraph", "reference", "list"]
+    parser.block.ruler.after("code", "marked_line", _marked_line, {"alt": ends})
+    parser.inline.ruler.before("emphasis", "times", _times)
+    parser.inline.ruler.push("attributes", _attributes)
+    parser.core.ruler.after("block", "labels", _labels)
+    parser.add_render_rule("footnote_ref", _note_mark)
+    for name in ("footnote_reference_open", "footnote_reference_close"):
+        parser.add_render_rule(name, lambda *_: "")
 
 
-def _quotes(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t>"))]
+def _marked_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A line that is a site's mark gives only the words that it holds."""
+    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
+    if state.is_code_block(start) or not (found := _MARKED_LINE.fullmatch(line.rstrip())):
+        return False
+    if silent:
+        return True
+    tag = f"h{len(found['hashes'])}" if found["hashes"] else "p"
+    words = "".join(filter(None, found.groups())).removeprefix(found["hashes"] or "")
+    state.push("marked_line_open", tag, 1)
+    inline = state.push("inline", "", 0)
+    inline.content, inline.children = words.strip(), []
+    state.line = start + 1
+    state.push("marked_line_close", tag, -1)
+    if found["tab"] is not None:  # Its text is indented as if it were code.
+        indent, state.blkIndent = state.blkIndent, state.sCount[start] + 4
+        state.push("tab_open", "div", 1)
+        state.md.block.tokenize(state, start + 1, end)
+        state.push("tab_close", "div", -1)
+        state.blkIndent = indent
+    return True
 
 
-def _without_marks(line: str) -> str:
-    if "{" in line:
-        line = _LOOKS.sub("", _ANCHOR.sub("", line))
-    if line.lstrip()[:1] in (">", "#", ":"):
-        line = _TERM.sub(r"\1-", _TIGHT_HEADING.sub(r"\1 ", _ALERT.sub(r"\1", line)))
-    return line
+def _times(state: StateInline, silent: bool) -> bool:
+    if state.src[state.pos] != "*" or not (found := _TIMES.match(state.src, state.pos)):
+        return False
+    if not silent:
+        state.pending += found[0]
+    state.pos = found.end()
+    return True
+
+
+def _attributes(state: StateInline, silent: bool) -> bool:
+    if state.src[state.pos] != "{":
+        return False
+    found = _ATTRIBUTES.match(state.src, state.pos, state.posMax)
+    if (
+        not found
+        and state.tokens
+        and state.tokens[-1].type in ("image", "link_close", "code_inline")
+    ):
+        follows = not state.pending or (state.pending == " " and state.tokens[-1].type == "image")
+        found = _AFTER_ELEMENT.match(state.src, state.pos, state.posMax) if follows else None
+    if found:
+        state.pos = found.end()
+    return bool(found)
+
+
+def _labels(state: StateCore) -> None:
+    """A footnote starts with its mark, and an admonition's kind is no title."""
+    for at, token in enumerate(state.tokens[:-2]):
+        inline = state.tokens[at + 2]
+        if token.type == "footnote_reference_open" and inline.type == "inline":
+            inline.content = f"\\[{token.meta['label']}\\] {inline.content}"
+        elif token.type == "admonition_open" and re.fullmatch(r"\s*[a-zA-Z -]+", token.info):
+            if len(token.info.split()) == 1 or "inline" in token.info:
+                inline.content = ""
+        elif token.type == "admonition_open" and '"' in token.info:
+            inline.content = inline.content.strip('" ')
+        elif token.type == "dt_open":  # In bold, a term could be taken for a heading.
+            token.tag = inline.tag = "p"
+
+
+def _note_mark(_: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
+    return f"[{html.escape(tokens[at].meta['label'])}]"

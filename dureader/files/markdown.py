@@ -14,7 +14,7 @@ from markdown_it.token import Token
 
 from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.files.dialects import plain_markdown
+from dureader.files.dialects import add_dialects
 from dureader.files.html import UNSEEN, VOID, read_html
 from dureader.files.limits import Limits
 from dureader.files.lines import is_wide, wraps
@@ -25,8 +25,8 @@ _LONGEST_FRONT_MATTER = 20_000
 _NESTING = 100
 """Past its limit the parser drops text without a word. A list takes two levels."""
 # CommonMark sees no emphasis in **注意：**请, where a space would follow the stars in English.
-_LEFT_OVER_BOLD = re.compile(r"\*\*([^\s*][^*]{0,200}(?<!\s))\*\*")
-_NOTE_MARK = re.compile(r"\[\^([\w-]{1,40})\]")
+_LEFT_OVER_BOLD = re.compile(r"(?!(?<=\d)..\d)\*\*([^\s*][^*]{0,200}(?<!\s))\*\*(?!(?<=\d..)\d)")
+_LEFT_OVER_STRUCK = re.compile(r"(?<!~)~~([^\s~][^~]{0,200}(?<!\s))~~(?!~)")
 _KEYS = re.compile(r'(?<![\w+])\+\+((?:[a-z0-9-]+|"[^"]+")(?:\+[a-z0-9-]+){0,3})\+\+', re.ASCII)
 _HOLDS_MARKDOWN = re.compile(r"\smarkdown(?:=|>)")
 _JSON_SCALAR = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{0,8}[1-9])?")
@@ -51,7 +51,7 @@ def read_markdown(markdown: str, limits: Limits) -> Document:
         except InputError as error:
             notes.append(str(error))
     parser = _parser(limits)
-    blocks = parser.parse(plain_markdown(markdown))
+    blocks = parser.parse(markdown)
     for block in blocks:
         if block.type == "html_block":
             block.content = _without_open_ends(block.content)
@@ -63,7 +63,7 @@ def read_markdown(markdown: str, limits: Limits) -> Document:
     document = read_html(parser.renderer.render(blocks, parser.options, {}), limits, menus=False)
     title = fields.get("title")
     title = str(title).strip() if isinstance(title, str | int | float) else None
-    return replace(document, title=title or None, fields=fields, notes=tuple(notes))
+    return replace(document, title=title or None, fields=fields, notes=(*notes, *document.notes))
 
 
 def _fields(front_matter: str) -> dict[str, Any]:
@@ -104,6 +104,7 @@ def _parser(limits: Limits) -> MarkdownIt:
         return html_block(state, start, end, silent)
 
     parser = MarkdownIt("commonmark", {"maxNesting": _NESTING}).enable(["table", "strikethrough"])
+    add_dialects(parser)
     parser.block.ruler.before("table", "guard", guard)
     parser.block.ruler.at(
         "html_block", ended_html, {"alt": ["paragraph", "reference", "blockquote"]}
@@ -114,7 +115,7 @@ def _parser(limits: Limits) -> MarkdownIt:
 
 def _text(text: str) -> str:
     text = _LEFT_OVER_BOLD.sub(_embolden, html.escape(text, quote=False))
-    return _KEYS.sub(r"\1", _NOTE_MARK.sub(r"[\1]", text))
+    return _KEYS.sub(r"\1", _LEFT_OVER_STRUCK.sub(r"<s>\1</s>", text))
 
 
 def _embolden(match: re.Match[str]) -> str:
