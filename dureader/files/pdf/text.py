@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-from dureader.files.fonts import SYMBOLS, is_heavy, is_monospaced
+from dureader.files.fonts import is_heavy, is_monospaced
 from dureader.files.layout.page import Glyph
+from dureader.files.symbols import as_drawn
 from dureader.text.clean import RADICALS
 
 UNKNOWN = "\ufffd"
@@ -23,7 +24,6 @@ _CHARACTERS: dict[int, str | int] = {
         for code in (*range(0x2F00, 0x2FD6), *range(0xFB00, 0xFB05))
     },
     **RADICALS,
-    **SYMBOLS,
 }
 _FIXED_PITCH, _FORCED_BOLD = 1, 1 << 18
 _STROKED = (raw.FPDF_TEXTRENDERMODE_FILL_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE_CLIP)
@@ -42,6 +42,7 @@ class _Type(NamedTuple):
     angle: float
     bold: bool
     monospaced: bool
+    font: str
 
 
 def turned(x: float, y: float, rotation: int) -> tuple[float, float]:
@@ -89,9 +90,14 @@ def read_text(text: Any, rotation: int) -> Text:
         if character.isspace() and raw.FPDFText_IsGenerated(handle, index) == 1:
             after_gap = True
             continue
-        if raw.FPDFText_HasUnicodeMapError(handle, index) == 1:
+        size, angle, bold, monospaced, font = types.at(index)
+        unnamed = raw.FPDFText_HasUnicodeMapError(handle, index) == 1
+        # PDFium knows the codes of the font Symbol, but not those of Wingdings.
+        if 0xF000 <= code < 0xF100 or "dings" in font:
+            drawn = as_drawn(character, font)
+            character, unnamed = drawn, unnamed and drawn == character
+        if unnamed:
             character = UNKNOWN
-        size, angle, bold, monospaced = types.at(index)
         if abs((angle - rotation + 180) % 360 - 180) > _SLANT:
             others.append((abs((angle + 45) % 90 - 45) > _SLANT, character))
             continue
@@ -120,8 +126,8 @@ class _Types:
 
     def __init__(self, handle: Any) -> None:
         self._handle, self._matrix = handle, raw.FS_MATRIX()
-        self._fonts: dict[bytes, tuple[bool, bool]] = {}
-        self._object, self._type = b"", _Type(1, 0, False, False)
+        self._fonts: dict[bytes, tuple[bool, bool, str]] = {}
+        self._object, self._type = b"", _Type(1, 0, False, False, "")
 
     def at(self, index: int) -> _Type:
         holder = raw.FPDFText_GetTextObject(self._handle, index)
@@ -129,7 +135,7 @@ class _Types:
             matrix, font = self._matrix, bytes(raw.FPDFTextObj_GetFont(holder))
             if font not in self._fonts:
                 self._fonts[font] = self._font(index, raw.FPDFTextObj_GetFont(holder))
-            bold, monospaced = self._fonts[font]
+            bold, monospaced, name = self._fonts[font]
             raw.FPDFText_GetMatrix(self._handle, index, matrix)
             size = raw.FPDFText_GetFontSize(self._handle, index)
             self._object, self._type = (
@@ -139,15 +145,16 @@ class _Types:
                     math.degrees(math.atan2(matrix.b, matrix.a)),
                     bold or raw.FPDFTextObj_GetTextRenderMode(holder) in _STROKED,
                     monospaced,
+                    name,
                 ),
             )
         return self._type
 
-    def _font(self, index: int, font: Any) -> tuple[bool, bool]:
+    def _font(self, index: int, font: Any) -> tuple[bool, bool, str]:
         buffer, flags, width = ctypes.create_string_buffer(200), ctypes.c_int(), ctypes.c_float()
         raw.FPDFText_GetFontInfo(self._handle, index, buffer, len(buffer), flags)
         name = buffer.value.decode("gbk", "replace")
         # Chinese fonts are fixed in pitch too, but their letters are half a character wide.
         fixed = flags.value & _FIXED_PITCH and raw.FPDFFont_GetGlyphWidth(font, ord("m"), 1, width)
         monospaced = is_monospaced(name) or bool(fixed and 0.51 < width.value < 0.65)
-        return is_heavy(name) or bool(flags.value & _FORCED_BOLD), monospaced
+        return is_heavy(name) or bool(flags.value & _FORCED_BOLD), monospaced, name.lower()
