@@ -36,15 +36,21 @@ class Kind(IntEnum):
     """A merged cell stands once, in its first row. An empty one has `start == end`."""
 
 
+LABEL, SECTION = 1, 2
+"""The level of a cell that is marked as a label, and of one that names the rows under it."""
+
+
 class Block(NamedTuple):
     kind: Kind
     start: int
     end: int
     level: int = 0
-    """A heading's or an item's depth, from 1. For a cell, 1 if the file marks it as a label."""
+    """A heading's or an item's depth, from 1. For a cell, 0, `LABEL` or `SECTION`. For a row,
+    1 if its labels are uncertain."""
     row: int = 0
     column: int = 0
-    """A cell's place in its table's grid, from 0. A row has only `row`."""
+    """A cell's place in its table's grid, from 0. A row's `column` is 0, unless tables stand side
+    by side in text that was read in place: then it is the first column of the row's own table."""
     rows: int = 1
     columns: int = 1
     """How far a cell reaches. For a table, the size of its grid."""

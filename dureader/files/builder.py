@@ -1,26 +1,19 @@
 """Puts a document's text and blocks together. Every format writes through this."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from operator import attrgetter
 
 from dureader.documents import Block, Document, Kind
 from dureader.files.grid import tallest
 from dureader.files.limits import Limits
+from dureader.files.tables.cells import Cell as Cell
+from dureader.files.tables.cells import compact, filled_rows
+from dureader.files.tables.labelling import labelled
+from dureader.files.tables.splitting import split_grid
 
 CELL_GAP = " | "
 BOLD = 1
 """The level of a paragraph that is bold throughout, until `outlined` has judged it."""
-
-
-class Cell(NamedTuple):
-    """A merged cell is given once, at its top left place. Places that no cell names are empty."""
-
-    text: str
-    row: int
-    column: int
-    rows: int = 1
-    columns: int = 1
-    label: bool = False
 
 
 class Builder:
@@ -46,31 +39,46 @@ class Builder:
             self._write(text + "\n")
 
     def table(self, cells: Sequence[Cell], pages: Mapping[int, int] | None = None) -> None:
-        """One line a row. Rows with no text are left out, and keep their numbers.
+        """Writes each table that a grid holds. `pages` has the page of each row."""
+        self.limits.check_text(blocks=len(self._blocks) + len(cells))
+        cells = [Cell(cell.text.strip(), *cell[1:]) for cell in cells]
+        parts = split_grid(filled_rows(cells))
+        for part in parts:
+            if len(parts) > 1 and all(len(row) == 1 for row in part):
+                for (cell,) in part:
+                    self.add(Kind.PARAGRAPH, " ".join(cell.text.split()))
+            else:
+                self.grid(*labelled(compact(part) if len(parts) > 1 else cells), pages)
 
-        `pages` has the page of each row.
-        """
+    def grid(
+        self,
+        cells: Sequence[Cell],
+        uncertain: Collection[int] = (),
+        pages: Mapping[int, int] | None = None,
+    ) -> None:
+        """Writes one table as it is given, a line for each row that has text."""
         self.limits.check_text(blocks=len(self._blocks) + len(cells))
         most = tallest([cell.rows for cell in cells])
         cells = [cell._replace(rows=most) if cell.rows > most else cell for cell in cells]
         rows: dict[int, list[Cell]] = {}
-        for cell in sorted(cells, key=lambda cell: (cell.row, cell.column)):
+        for cell in sorted(cells, key=attrgetter("row", "column")):
             rows.setdefault(cell.row, []).append(cell)
-        start, inside = self._length, []
+        start, inside, top = self._length, [], min(rows, default=0)
         for number, row in rows.items():
             texts = [" ".join(cell.text.split()) for cell in row]
             if not any(texts):
                 continue
             if pages and number in pages:
                 self.page(pages[number])
-            line, at = CELL_GAP.join(texts), self._length
-            inside.append(Block(Kind.ROW, at, at + len(line), row=number))
+            line, at, place = CELL_GAP.join(texts), self._length, number - top
+            inside.append(Block(Kind.ROW, at, at + len(line), int(number in uncertain), place))
             for cell, text in zip(row, texts, strict=True):
-                inside.append(Block(Kind.CELL, at, at + len(text), int(cell.label), *cell[1:5]))
-                at += len(text) + len(CELL_GAP)
+                end = at + len(text)
+                inside.append(Block(Kind.CELL, at, end, int(cell.label), place, *cell[2:5]))
+                at = end + len(CELL_GAP)
             self._write(line + "\n")
         if inside:
-            height = max(cell.row + cell.rows for cell in cells)
+            height = max(cell.row + cell.rows for cell in cells) - top
             width = max(cell.column + cell.columns for cell in cells)
             table = Block(Kind.TABLE, start, self._length - 1, rows=height, columns=width)
             self._blocks += [table, *inside]

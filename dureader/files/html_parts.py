@@ -107,7 +107,7 @@ class Table:
             top, stop = cells[0][0].row, cells[-1][0].row + 1
             yield [
                 Cell(_flat(parts), row - top, column, min(tall, stop - row), wide, label)
-                for (_, row, column, tall, wide, label), parts in cells
+                for (_, row, column, tall, wide, label, _), parts in cells
             ]
 
 

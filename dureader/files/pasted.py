@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
-from operator import attrgetter
+from itertools import pairwise
 
 from dureader.documents import Block, Kind
 from dureader.files.grid import Grid, tallest
-from dureader.files.plain import plain_blocks, table_blocks, trimmed
+from dureader.files.plain import plain_blocks, trimmed
+from dureader.files.tables.in_place import table_blocks
 from dureader.text.clean import ATTRIBUTES, BLOCK_TAGS, UNSEEN, display
 
 _TAG = re.compile(
@@ -102,8 +102,7 @@ def _table(text: str, tags: list[re.Match[str]]) -> list[Block]:
             else:
                 captions.append(Block(Kind.PARAGRAPH, *span))
     most = tallest([min(one.rows, grid.row + 1 - one.row) for one in cells])
-    rows = [
-        [one._replace(rows=min(one.rows, most, grid.row + 1 - number)) for one in row]
-        for number, row in groupby(cells, attrgetter("row"))
-    ]
-    return [*captions, *table_blocks(rows)] if any(len(row) > 1 for row in rows) else []
+    if all(one.row < following.row for one, following in pairwise(cells)):
+        return []
+    cells = [one._replace(rows=min(one.rows, most, grid.row + 1 - one.row)) for one in cells]
+    return [*captions, *table_blocks(text, cells)]

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import chain, groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from dureader.documents import Block, Kind
 from dureader.files.builder import BOLD
 from dureader.files.labels import is_title, label_of
 from dureader.files.lines import wraps
+from dureader.files.tables.in_place import table_blocks
 
 _LINE = re.compile(r"([^\n\r\v\f\x85\u2028\u2029]*+)(?:\r\n|.|\Z)", re.DOTALL)
 _RULE = re.compile(r"[-=_*~─━═+|: ]{3,}|:::+ ?[\w-]*|\[(?:TOC|toc)\]", re.ASCII)
@@ -32,12 +34,17 @@ class _Line(NamedTuple):
 def plain_blocks(text: str, start: int, end: int) -> Iterator[Block]:
     start += text.startswith("\ufeff", start, end)
     lines = (_Line(one[1].strip(), *one.span(1)) for one in _LINE.finditer(text, start, end))
-    for filled, stanza in groupby(lines, lambda line: bool(line.text)):
-        opens = True
-        for gap, group in groupby(stanza, _cell_gap) if filled else ():
-            run = list(group)
-            yield from (gap and _table(text, run, gap)) or _prose(text, run, opens)
+    opens = True
+    for gap, group in groupby(_with_gaps(text, lines), itemgetter(1)):
+        run = [line for line, _ in group]
+        if gap and (blocks := _table(text, run, gap)):
+            yield from blocks
             opens = False
+            continue
+        for filled, stanza in groupby(run, lambda line: bool(line.text)):
+            if filled:
+                yield from _prose(text, list(stanza), opens)
+            opens = not filled
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
@@ -45,23 +52,28 @@ def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     return start + len(piece) - len(piece.lstrip()), start + len(piece)
 
 
-def table_blocks(rows: Sequence[Sequence[Block]]) -> list[Block]:
-    """A table of these cells, without the rows that have no text."""
-    inside: list[Block] = []
-    for row in rows:
-        if any(cell.end > cell.start for cell in row):
-            inside += [Block(Kind.ROW, row[0].start, row[-1].end, row=row[0].row), *row]
-    if not inside:
-        return []
-    height = max(cell.row + cell.rows for cell in inside)
-    width = max(cell.column + cell.columns for cell in inside)
-    return [Block(Kind.TABLE, inside[0].start, inside[-1].end, rows=height, columns=width), *inside]
+def _with_gaps(text: str, lines: Iterator[_Line]) -> Iterator[tuple[_Line, re.Pattern[str] | None]]:
+    """Each line with what parts its cells, if it may be a table's row."""
+    above = 0  # How many tabs the row above has.
+    for line, following in pairwise(chain(lines, [_Line("", 0, 0)])):
+        gap = None
+        if "|" in line.text or line.text.startswith(("+-", "+=")):
+            gap = _PIPE
+        elif "\t" in line.text or (line.text and text[line.end - 1] == "\t"):
+            gap = _TAB
+        elif above and _stays_in_table(text, line, following, above):
+            yield line, _TAB
+            continue
+        above = text.count("\t", line.start, line.end) if gap is _TAB else 0
+        yield line, gap
 
 
-def _cell_gap(line: _Line) -> re.Pattern[str] | None:
-    if "|" in line.text or line.text.startswith(("+-", "+=")):
-        return _PIPE
-    return _TAB if "\t" in line.text else None
+def _stays_in_table(text: str, line: _Line, following: _Line, tabs: int) -> bool:
+    """Whether a line of at most one cell is a row: by its tabs, or as a section between rows."""
+    if text.count("\t", line.start, line.end) == tabs and (tabs > 1 or not line.text):
+        return True
+    goes_on = "\t" in following.text and text.count("\t", following.start, following.end) == tabs
+    return goes_on and bool(line.text) and is_title(line.text) and not label_of(line.text)
 
 
 def _table(text: str, lines: list[_Line], gap: re.Pattern[str]) -> list[Block]:
@@ -83,7 +95,7 @@ def _table(text: str, lines: list[_Line], gap: re.Pattern[str]) -> list[Block]:
         label = int(headed and number == 0)
         rows.append([Block(Kind.CELL, *span, label, number, n) for n, span in enumerate(spans)])
     if ruled:
-        return table_blocks(rows)
+        return table_blocks(text, chain(*rows))
     [(columns, agreeing)] = Counter(map(len, rows)).most_common(1)
     if columns < 2 or agreeing < max(2, 0.6 * len(rows)):
         return []
@@ -92,9 +104,11 @@ def _table(text: str, lines: list[_Line], gap: re.Pattern[str]) -> list[Block]:
         if agreeing * columns < 6 or longest > _LONGEST_BARE_CELL:
             return []
     filled = [sum(cell.end > cell.start for cell in row) for row in rows]
+    if gap is _TAB and sum(count > 1 for count in filled) < 2:
+        return []
     if gap is _TAB and max(filled) == 2 and all(label_of(line.text) for line in lines):
         return []  # A list, with a tab after each number.
-    return table_blocks(rows)
+    return table_blocks(text, chain(*rows))
 
 
 def _prose(text: str, lines: list[_Line], opens: bool) -> Iterator[Block]:

@@ -90,12 +90,10 @@ class Passage:
         return f"{self.path}\n{''.join(piece.text for piece in self.pieces)}"
 
     def _cells(self) -> list[Piece]:
-        table, pieces = self.table, []
-        inside = self.document.blocks_from(self.start, self.end)
-        number = next((b.row for b in inside if b.kind == Kind.CELL), None)
-        if number is None:  # The passage lies inside one long cell.
-            number = table.cells[bisect_right(table.cells, self.start, key=_START) - 1].row
+        table = self.table
+        number = table.row_at(self.start)
         row = table.rows[number]
+        pieces = [Piece(f"{table.text(one)[:_MAX_LABEL]}；") for one in table.titles(number)]
         if len(row) > _MAX_CELLS:  # Of a very wide row, its start and the passage's own cells.
             first, stop = (
                 bisect_right(table.cells, at, key=_START) for at in (self.start, self.end)

@@ -72,11 +72,13 @@ def _add_blocks(parts: _Parts, passage: Passage) -> None:
 def _add_row(parts: _Parts, passage: Passage) -> None:
     """A table of two rows. Cells that name the row from outside the passage go in front of it."""
     table = passage.table
-    number = max(cell.row for cell in table.cells if cell.start <= passage.start)
+    number = table.row_at(passage.start)
     row = table.rows[number]
     own = [cell for cell in row if cell.end >= passage.start and cell.start <= passage.end]
     naming = [cell for cell in row if cell not in own and (cell.row < number or cell is row[0])]
     labels = [" ".join(map(table.text, table.column_labels(cell))) for cell in naming + own]
+    for title in table.titles(number):
+        parts.add(Kind.HEADING, table.text(title)[:120], "\n", len(parts.blocks) + 1)
     start, first, line = len(parts.text), len(parts.blocks), 0
     if any(labels):
         parts.blocks.append(Block(Kind.ROW, start, start + len(_CELL_BREAK.join(labels))))

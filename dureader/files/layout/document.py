@@ -105,8 +105,7 @@ def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) ->
     for block, level in zip(blocks, levels, strict=True):
         if isinstance(block, Joined):
             write_asides(block.page)
-            for cells, starts in block.tables():
-                builder.table(cells, starts)
+            builder.table(*block.cells())
             continue
         write_asides(block.lines[-1].page)  # Ahead of a paragraph that turns their page.
         for number, start in block.starts.items():

@@ -1,13 +1,13 @@
 """Joins a table's pages, and gives its cells their rows and columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter
 
-from dureader.files.builder import Cell
 from dureader.files.layout.page import Box, Grid, Line
 from dureader.files.layout.ruled import NUMBER, SNAP, snapped
 from dureader.files.lines import joint
+from dureader.files.tables.cells import Cell
 
 _HEAD_ROWS = 3
 
@@ -85,30 +85,29 @@ class Joined:
         self.boxes += [box._replace(row=box.row + shift) for box in boxes if box.row > first]
         self._last = _last_row(self.boxes, start, carried)
 
-    def tables(self) -> Iterator[tuple[list[Cell], dict[int, int]]]:
-        """Its cells, and the row at which each page starts.
-
-        Reports stack several tables in one frame. A title across it, under which the columns
-        change, starts the next one. So does a new row of labels between rows of figures.
-        """
-        rows = [list(row) for _, row in groupby(self.boxes, attrgetter("row"))]
+    def cells(self) -> tuple[list[Cell], dict[int, int]]:
+        """Its cells, and the page of each row. A bold row among plain ones holds labels."""
         places = snapped(side for box in self.boxes for side in (box.left, box.right))
-        sides = [{places[box.left] for box in row} for row in rows]
-        texts = [[text_of(box.lines) for box in row] for row in rows]
-        cuts, reach = [], 0
-        for at, (above, row, below) in enumerate(zip(texts, texts[1:], texts[2:], strict=False), 1):
-            reach = max(reach, *(box.row + box.rows for box in rows[at - 1]))
-            if len(row) == 1:
-                changes = len(above) > 1 < len(below) and sides[at + 1] != sides[at - 1]
-                starts = changes and row[0] and not any(map(NUMBER.fullmatch, below))
-            else:
-                labels = len(set(row)) == len(row) > 2 and not any(map(NUMBER.fullmatch, row))
-                starts = labels and row[0] == texts[0][0] and all(map(NUMBER.fullmatch, below[1:]))
-                starts = starts and any(map(NUMBER.fullmatch, above))
-            if starts and reach <= rows[at][0].row:
-                cuts.append(at)
-        for start, stop in pairwise([0, *cuts, len(rows)]):
-            yield _cells([box for row in rows[start:stop] for box in row], places)
+        columns = {edge: number for number, edge in enumerate(sorted(set(places.values())))}
+        texts = [text_of(box.lines) for box in self.boxes]
+        plain = {box.row for box in self.boxes if not all(line.bold for line in box.lines)}
+        figures = {
+            b.row for b, text in zip(self.boxes, texts, strict=True) if NUMBER.fullmatch(text)
+        }
+        heads = {
+            row - 1 for row in plain if row > 2 and row - 2 in plain and row - 1 not in figures
+        }
+        heads |= {0} if plain else set()
+        cells: list[Cell] = []
+        pages: dict[int, int] = {}
+        for box, text in zip(self.boxes, texts, strict=True):
+            left, right = columns[places[box.left]], columns[places[box.right]]
+            label = box.row in heads and box.row not in plain
+            wide = max(right - left, 1)
+            cells.append(Cell(text, box.row, left, box.rows, wide, label))
+            if box.lines and box.rows == 1:
+                pages[box.row] = min(box.lines[0].page, pages.get(box.row, box.lines[0].page))
+        return cells, pages
 
 
 def _texts(boxes: list[Box]) -> list[list[str]]:
@@ -129,22 +128,3 @@ def _was_wrapped(box: Box) -> bool:
     return (
         last.right - last.left > box.right - box.left - 2.5 * last.size and not last.text.isascii()
     )
-
-
-def _cells(boxes: list[Box], places: dict[float, float]) -> tuple[list[Cell], dict[int, int]]:
-    edges = sorted({places[side] for box in boxes for side in (box.left, box.right)})
-    columns = {edge: number for number, edge in enumerate(edges)}
-    first = boxes[0].row
-    bold = [all(line.bold for line in box.lines) for box in boxes]
-    has_head = not all(bold) and all(
-        b for b, box in zip(bold, boxes, strict=True) if box.row == first
-    )
-    cells: list[Cell] = []
-    pages: dict[int, int] = {}
-    for box in boxes:
-        left, right, row = columns[places[box.left]], columns[places[box.right]], box.row - first
-        wide = max(right - left, 1)
-        cells.append(Cell(text_of(box.lines), row, left, box.rows, wide, has_head and not row))
-        if box.lines and box.rows == 1:
-            pages[row] = min(box.lines[0].page, pages.get(row, box.lines[0].page))
-    return cells, pages

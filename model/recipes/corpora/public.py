@@ -100,7 +100,7 @@ def _table(table: dict[str, Any], marked: bool) -> tuple[Document, dict[int, tup
         label = marked and cell in table["column_attribute"]
         text = str(table["chinese_cell_value_list"][cell])
         cells.append(Cell(text, row, column, rows, columns, label))
-    builder.table(cells)
+    builder.grid(cells)
     document, ids = builder.document(), {spots[0]: cell for cell, spots in places.items()}
     filled = (b for b in document.blocks if b.kind == Kind.CELL and b.end > b.start)
     return document, {ids[b.row, b.column]: (b.start, b.end) for b in filled}

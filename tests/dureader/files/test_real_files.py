@@ -14,10 +14,10 @@ def test_a_quarterly_report(shared):
     assert lines[lines.index("公司报告期不存在证券投资。") + 1] == "### 六、衍生品投资情况"
     assert "报告全文" not in report.text
     [balance] = [
-        grid for grid in grids(report) if ["货币资金", "40,962,331.62"] in [r[:2] for r in grid]
+        grid for grid in grids(report) if ["货币资金", "40,962,331.62"] in [r[1:3] for r in grid]
     ]
-    assert balance[0] == ["项目", "期末余额", "期初余额"]
-    assert balance[-1][0] == "负债和所有者权益总计"
+    assert balance[0] == ["", "项目", "期末余额", "期初余额"]
+    assert balance[-1][1] == "负债和所有者权益总计"
     assert report.page_at(report.text.index("应付职工薪酬")) == 10
 
 
