@@ -20,6 +20,9 @@ from dureader.records import Answer, Length
 from dureader.retrieval.passages import split
 from dureader.retrieval.portable import self_contained, structure_of, with_structure
 
+# Haystack sends usage statistics and stores a user id, unless this is set before it is imported.
+os.environ.setdefault("HAYSTACK_TELEMETRY_ENABLED", "False")
+
 with needs_extra("haystack", "The Haystack component"):
     from haystack import Document, ExtractedAnswer, component
     from haystack.components.converters.utils import normalize_metadata
