@@ -46,10 +46,12 @@ def index_v1_documents(folder: Path) -> Iterator[Document]:
 def index_entry(entry: dict[str, Any]) -> dict[str, Any]:
     """A file's entry in files.json, with the keys that were added later.
 
-    Version 1 did not record where a file lay, so its `path` is None. Neither release recorded who
-    may read it, so only the mode that the index already has protects it.
+    Version 1 did not record where a file lay, so its `path` is None, and it had no OCR, so any file
+    may have unread `scans`. Neither release recorded who may read a file, so only the mode that the
+    index already has protects it.
     """
-    return {"path": None, "mounted": False, "mode": 0o777} | entry
+    scans = {} if "path" in entry else {"scans": True}
+    return {"path": None, "root": None, "mounted": False, "mode": 0o777} | scans | entry
 
 
 # Models

@@ -18,12 +18,12 @@ from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.files import folders
 from dureader.files.folders import File, Report, Unavailable, find_files
-from dureader.files.formats import check_encoding
-from dureader.files.ocr import check_ocr
+from dureader.files.formats import PICTURES, check_encoding
+from dureader.files.ocr import check_ocr, has_ocr
 from dureader.files.structure import structured
 from dureader.retrieval import store
 from dureader.retrieval.corpus import Corpus, Writer
-from dureader.retrieval.origins import Entry, Origins
+from dureader.retrieval.origins import FileEntry, Origins
 from dureader.retrieval.permissions import Permissions
 from dureader.retrieval.postings import Postings
 from dureader.retrieval.ranking import check_retriever
@@ -34,13 +34,13 @@ _HAS_CHANGE_TIME = os.name != "nt"  # On Windows, st_ctime is the time of creati
 
 @dataclass(frozen=True)
 class Update:
-    """Counts of files, then of what the index now holds."""
+    """What `build_index` did, in files, and how many documents and passages the index now holds."""
 
     read: int
     unchanged: int
     removed: int
     skipped: tuple[str, ...]
-    """One line for each, with the reason."""
+    """One line for each file or part of a file that was left out, with the reason."""
     documents: int
     passages: int
     kept: tuple[str, ...] = ()
@@ -59,11 +59,21 @@ def build_index(
 ) -> Update:
     """Make `out` the index of the files under `paths`, reading only those that changed.
 
-    `retriever` is "bm25" or "tfidf". By default an index keeps its own, and a new one is "bm25".
-    `report` hears of each skipped file at once. With it, progress is shown on a terminal.
-    The documents of a file whose storage is unavailable stay, unless `prune` is set.
-    `ocr` also reads pictures and scanned pages, in files that are unchanged too.
     The index is no more readable than the most private of its files.
+
+    Args:
+        paths: Files and folders. Whatever the index holds from other paths is removed.
+        out: A new or empty folder, or an index.
+        retriever: "bm25" or "tfidf". By default an index keeps its own, and a new one is "bm25".
+        encoding: That of the text files. By default it is detected for each.
+        report: Called with a line for each file that is skipped, kept or lost. With it, progress
+            is shown on a terminal.
+        prune: Also remove the documents of files whose storage is unavailable.
+        ocr: Also read pictures and scanned pages, even in files that have not changed.
+
+    Example:
+        >>> update = build_index(["notes", "manual.pdf"], "my-index", report=print)
+        >>> Index.load("my-index").search("保修期")
     """
     from tqdm import tqdm
 
@@ -86,35 +96,35 @@ def build_index(
     # What lies beside the index while it is written, and is no part of the collection.
     beside = [folder.with_name(f".{folder.name}.{end}") for end in ("lock", "partial", "previous")]
     with _only_writer(beside[0], folder):
-        old, entries = _earlier(folder, tell)
+        old, entries = _existing_index(folder, tell)
         origins = Origins(roots, entries)
         plan = _Plan(origins, Permissions(folder), encoding, prune, ocr, bool(old), tell)
         files = plan.find([folder, *beside])
         bar = tqdm(files, "Indexing", unit=" files", disable=None if report else True, leave=False)
         writer = Writer()
         postings = Postings.of(writer.add(one for file in bar for one in plan.visit(file)))
-        table, unnamed = plan.finish(), origins.unnamed()
+        new_entries, outside = plan.finish(), origins.outside_roots()
         # An index may become empty because its own files have gone, but not by a wrong path.
-        if not any(entry["count"] for entry in table.values()) and (
-            not old or (unnamed and len(unnamed) == len(entries))
+        if not any(entry["count"] for entry in new_entries.values()) and (
+            not old or (outside and len(outside) == len(entries))
         ):
             raise InputError(f"found no text to index, so {out} is left as it was")
-        corpus, listed = writer.corpus(), json.dumps(table).encode()
+        corpus, listed = writer.corpus(), json.dumps(new_entries).encode()
         if old and plan.runs:
             corpus, postings = _combine(plan.runs, [(old.corpus, old.postings), (corpus, postings)])
         retriever = retriever or (old.retriever if old else "bm25")
         if not old or (old.files, old.retriever, old.version) != (listed, retriever, store.VERSION):
-            mode = reduce(and_, (entry["mode"] for entry in table.values()), 0o777)
+            mode = reduce(and_, (entry["mode"] for entry in new_entries.values()), 0o777)
             store.save(folder, corpus, postings, retriever, listed, mode)
-    if unnamed:
+    if outside:
         tell(
-            f"Removed {_files(len(unnamed))} from outside the paths that were given, such as "
-            f"{unnamed[0]}. To add to an index, give its earlier paths as well as the new ones."
+            f"Removed {_count_files(len(outside))} from outside the paths that were given, such as "
+            f"{outside[0]}. To add to an index, give its earlier paths as well as the new ones."
         )
     return Update(
         plan.read,
-        len(table) - plan.read - len(plan.kept),
-        len(entries.keys() - table.keys()),
+        len(new_entries) - plan.read - len(plan.kept),
+        len(entries.keys() - new_entries.keys()),
         tuple(plan.skipped),
         len(corpus),
         len(postings.lengths),
@@ -122,8 +132,8 @@ def build_index(
     )
 
 
-def _earlier(folder: Path, tell: Report) -> tuple[store.Stored | None, dict[str, Entry]]:
-    """The index that is there, and its files. A damaged one may still list them."""
+def _existing_index(folder: Path, tell: Report) -> tuple[store.Stored | None, dict[str, FileEntry]]:
+    """The index in `folder` and its files' entries. A damaged one may still give the entries."""
     if not store.exists(folder):
         return None, {}
     try:
@@ -136,7 +146,7 @@ def _earlier(folder: Path, tell: Report) -> tuple[store.Stored | None, dict[str,
     return old, {name: migrations.index_entry(entry) for name, entry in entries.items()}
 
 
-def _files(count: int) -> str:
+def _count_files(count: int) -> str:
     return "1 file" if count == 1 else f"{count:,} files"
 
 
@@ -156,30 +166,32 @@ class _Plan:
         """`can_copy` says that the documents of the old index can be loaded."""
         self._origins, self._permissions, self._tell = origins, permissions, tell
         self._encoding, self._prune, self._ocr, self._can_copy = encoding, prune, ocr, can_copy
-        self._table: dict[str, Entry] = {}
-        self._away: dict[str, str] = {}
-        self._total = self._new = 0
+        self._entries: dict[str, FileEntry] = {}
+        self._unavailable: dict[str, str] = {}
+        self._documents = self._new_documents = 0
         self.read = 0
         self.skipped: list[str] = []
         self.kept: list[str] = []
         self.runs: list[tuple[bool, range]] = []
-        """The documents in order: whether each run is newly read, and where it lies there."""
+        """The new index's documents: ranges of those just read (True) or of the old index."""
 
     def find(self, ignored: Sequence[Path]) -> list[File]:
+        """List the files under the roots, and note which indexed ones are unavailable."""
         files = list(find_files(self._origins.present_roots(), self._skip, ignored))
         if not self._prune:
-            self._away = self._origins.unavailable(files)
-        return self._origins.renamed(files, self._away)
+            self._unavailable = self._origins.unavailable(files)
+        return self._origins.with_stable_names(files, self._unavailable)
 
     def visit(self, file: File) -> list[Document]:
-        """The file's documents, if it has to be read."""
+        """Read a file and return its documents. Returns none if it is unchanged or skipped."""
         known = self._origins.entries.get(file.name) if self._can_copy else None
         try:
             entry = self._entry(file)
             if known and known["stamp"] == entry["stamp"] and not (self._ocr and "scans" in known):
                 self._add(file.name, known | entry)
                 return []
-            documents = file.read(self._encoding, self._skip, self._ocr)
+            ocr = self._ocr or _may_hold_ocr(file, known, entry)
+            documents = file.read(self._encoding, self._skip, ocr)
             entry |= {"scans": True} if file.needs_ocr(documents) else {}
         except InputError as error:
             if known and not self._prune and isinstance(error, Unavailable):
@@ -189,25 +201,27 @@ class _Plan:
             else:
                 self._skip(f"Skipped {error}")
             return []
-        self._add(file.name, entry | {"first": self._new, "count": len(documents)}, new=True)
-        self._new += len(documents)
+        self._add(
+            file.name, entry | {"first": self._new_documents, "count": len(documents)}, new=True
+        )
+        self._new_documents += len(documents)
         self.read += 1
         return [structured(document) for document in documents]
 
-    def finish(self) -> dict[str, Entry]:
-        """What the next update needs to know of each file."""
-        for cause, count in Counter(self._away.values()).items():
+    def finish(self) -> dict[str, FileEntry]:
+        """Add the unavailable files, and return every file's entry for the next update."""
+        for cause, count in Counter(self._unavailable.values()).items():
             if self._can_copy:
-                self._tell(f"Kept {_files(count)} as last read (--prune drops them): {cause}")
+                self._tell(f"Kept {_count_files(count)} as last read (--prune drops them): {cause}")
             else:
-                self._tell(f"Lost {_files(count)} until they are indexed again: {cause}")
-        for name in self._away if self._can_copy else ():
+                self._tell(f"Lost {_count_files(count)} until they are indexed again: {cause}")
+        for name in self._unavailable if self._can_copy else ():
             self._add(name, self._origins.entries[name])
             self.kept.append(name)
-        return self._table
+        return self._entries
 
-    def _entry(self, file: File) -> Entry:
-        """A file is read again if its `stamp` has changed."""
+    def _entry(self, file: File) -> FileEntry:
+        """The entry for a file as it is now. It is read again if the `stamp` has changed."""
         try:
             status = file.path.stat()
             # This catches a file that was replaced by one of the same size and date.
@@ -217,26 +231,36 @@ class _Plan:
             raise file.unreadable(error) from error
         codec = self._encoding and codecs.lookup(self._encoding).name
         stamp = [folders.PARSER_VERSION, status.st_size, status.st_mtime_ns, change, codec]
-        return {"stamp": stamp, "mode": mode, **self._origins.place(file, status.st_dev)}
+        return {"stamp": stamp, "mode": mode, **self._origins.location(file, status.st_dev)}
 
-    def _add(self, name: str, entry: Entry, new: bool = False) -> None:
+    def _add(self, name: str, entry: FileEntry, new: bool = False) -> None:
         start, stop = entry["first"], entry["first"] + entry["count"]
         if self.runs and self.runs[-1][0] == new and self.runs[-1][1].stop == start:
             start = self.runs.pop()[1].start
         self.runs.append((new, range(start, stop)))
-        fields = entry | {"first": self._total}
-        self._table[name] = dict(sorted(fields.items()))
-        self._total += entry["count"]
+        fields = entry | {"first": self._documents}
+        self._entries[name] = dict(sorted(fields.items()))
+        self._documents += entry["count"]
 
     def _skip(self, line: str) -> None:
         self.skipped.append(line)
         self._tell(line)
 
 
+def _may_hold_ocr(file: File, known: FileEntry | None, entry: FileEntry) -> bool:
+    """Whether only the parsers have changed since a picture or PDF was read with no page left out.
+
+    That may have taken OCR, and reading it again without OCR would lose the text.
+    """
+    if not known or "scans" in known or known["stamp"][1:] != entry["stamp"][1:]:
+        return False
+    return file.path.suffix.lower() in (".pdf", *PICTURES) and has_ocr()
+
+
 def _combine(
     runs: Sequence[tuple[bool, range]], parts: Sequence[tuple[Corpus, Postings]]
 ) -> tuple[Corpus, Postings]:
-    """Copy runs of documents from the old part and the new, without reading their text."""
+    """Copy `runs` of documents from the two `parts`, old and new, without parsing them again."""
     numbered = [(postings, np.full(len(postings.lengths), -1, np.int32)) for _, postings in parts]
     total = 0
     for new, documents in runs:

@@ -1,4 +1,7 @@
-"""Where an index's files lay, to tell one that was deleted from one that is only out of reach."""
+"""Tells a deleted file from one whose storage is only unavailable, such as an unmounted disk.
+
+A root is one of the files or folders that the user gave to be indexed.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,91 +12,107 @@ from typing import Any
 from dureader.errors import InputError
 from dureader.files.folders import File, longer_name
 
-Entry = dict[str, Any]
-"""What an index knows of a file: its `stamp`, its documents (`first` and `count`), its `path` and
-whether that is `mounted`, and the widest `mode` for its text. `scans` marks pages that need OCR."""
+FileEntry = dict[str, Any]
+"""What an index keeps about one file, in files.json:
+
+- `stamp`: the parsers' version, and the file's size, times and encoding when it was read;
+- `first` and `count`: its documents in the index;
+- `path`: its absolute path, or None in an index that did not record it;
+- `root`: the device and inode of its root; `mounted`: whether it lay on another device than that;
+- `mode`: the widest permissions that its text may be given;
+- `scans`, if present: some of its pages have not been read, for lack of OCR.
+"""
 
 
 class Origins:
-    def __init__(self, roots: Sequence[Path], entries: Mapping[str, Entry]) -> None:
+    """Compares the `roots` of this update with the `entries` that the last one left, by name."""
+
+    def __init__(self, roots: Sequence[Path], entries: Mapping[str, FileEntry]) -> None:
         self.entries = entries
         self._roots = {_absolute(root): root for root in roots}
-        self._listing, self._device = cache(_listing), cache(_device)
+        self._listing, self._identity = cache(_listing), cache(_identity)
 
     def present_roots(self) -> list[Path]:
-        """A missing one that gave the index no file is a typing mistake."""
-        absent = (place for place in self._roots if self._device(place) is None)
-        missing = {place for place in absent if not _is_forbidden(Path(place))}
+        """The roots that exist. Raises if a missing one is new, since it was probably mistyped."""
+        absent = (root for root in self._roots if self._identity(root) is None)
+        missing = {root for root in absent if not _is_forbidden(Path(root))}
         paths = (entry["path"] for entry in self.entries.values() if missing and entry["path"])
-        if unknown := missing - self._roots_of(paths):
+        if unknown := missing - self._roots_above(paths):
             raise InputError(f"{self._roots[min(unknown)]}: no such file or folder")
-        return [root for place, root in self._roots.items() if place not in missing]
+        return [given for root, given in self._roots.items() if root not in missing]
 
-    def place(self, file: File, device: int) -> Entry:
-        """Its path, and whether a file system is mounted between its root and it."""
+    def location(self, file: File, device: int) -> FileEntry:
+        """The `path`, `root` and `mounted` of the entry for a file that lies on `device`."""
         path = _absolute(file.path)
-        root = self._root_of(path)
-        return {"path": path, "mounted": device != self._device(root or path)}
+        root = self._innermost_root(path) or path
+        return {"path": path, "root": self._identity(root), "mounted": device != self._device(root)}
 
     def unavailable(self, found: Sequence[File]) -> dict[str, str]:
-        """The indexed files that were not found and may well come back, each with the cause."""
+        """The names of the indexed files that were not `found` but may return, with the reasons."""
         paths, names = {_absolute(file.path) for file in found}, {file.name for file in found}
-        bare = sorted(self._roots.keys() - self._roots_of(paths))
-        empty = next(filter(None, (self._cause(place, place, False) for place in bare)), None)
-        causes = {}
+        without_files = sorted(self._roots.keys() - self._roots_above(paths))
+        failures = (self._why_unavailable(root, root, {}) for root in without_files)
+        any_failure = next(filter(None, failures), None)
+        reasons = {}
         for name, entry in self.entries.items():
             if entry["path"] is None:  # It may have come from any of the roots.
-                causes[name] = None if name in names else empty
-            elif entry["path"] not in paths and (root := self._root_of(entry["path"])):
-                causes[name] = self._cause(entry["path"], root, entry["mounted"])
-        return {name: cause for name, cause in causes.items() if cause}
+                reasons[name] = None if name in names else any_failure
+            elif entry["path"] not in paths and (root := self._innermost_root(entry["path"])):
+                reasons[name] = self._why_unavailable(entry["path"], root, entry)
+        return {name: reason for name, reason in reasons.items() if reason}
 
-    def renamed(self, found: Sequence[File], away: Mapping[str, str]) -> list[File]:
-        """While files are `away`, no other takes their names, and the rest keep their own."""
-        if not away:
+    def with_stable_names(self, found: Sequence[File], reserved: Iterable[str]) -> list[File]:
+        """Rename the files so that none takes a `reserved` name, and each keeps its earlier one."""
+        if not (taken := set(reserved)):
             return list(found)
         relative = (name for name in self.entries if not Path(name).is_absolute())
         known = {self.entries[name]["path"]: name for name in relative}
         earlier = [known.get(_absolute(file.path)) for file in found]
-        files, taken = [], {*away, *earlier}
+        taken.update(filter(None, earlier))
+        files = []
         for file, name in zip(found, earlier, strict=True):
             name = name or (longer_name(file, taken) if file.name in taken else file.name)
             files.append(File(file.path, name))
             taken.add(name)
         return files
 
-    def unnamed(self) -> list[str]:
+    def outside_roots(self) -> list[str]:
         """The paths of the indexed files that lie under none of the roots."""
         paths = (entry["path"] for entry in self.entries.values())
-        return [path for path in paths if path and not self._root_of(path)]
+        return [path for path in paths if path and not self._innermost_root(path)]
 
-    def _root_of(self, path: str) -> str | None:
-        """The innermost."""
+    def _innermost_root(self, path: str) -> str | None:
         return next(filter(self._roots.__contains__, _upwards(path)), None)
 
-    def _roots_of(self, paths: Iterable[str]) -> set[str]:
+    def _roots_above(self, paths: Iterable[str]) -> set[str]:
         return {place for path in paths for place in _upwards(path) if place in self._roots}
 
-    def _cause(self, path: str, root: str, mounted: bool) -> str | None:
-        """Follows the path down from its root, to the first step that cannot be taken."""
+    def _device(self, path: str | Path) -> int | None:
+        identity = self._identity(path)
+        return identity[0] if identity else None
+
+    def _why_unavailable(self, path: str, root: str, entry: FileEntry) -> str | None:
+        """Walk down from the root to the first step that fails. None if the file was removed."""
         at, steps = Path(root), list(Path(path).relative_to(root).parts)
-        while self._device(at) is not None:
+        while self._identity(at) is not None:
             if not (steps or at.is_dir()):
                 return None
             names = self._listing(at)
             if names is None:
                 return f"{at} cannot be read" if at.is_dir() and not _is_forbidden(at) else None
-            if not names and at == Path(root):
+            # Unmounting a disk uncovers another folder. Deleting the files leaves the same one.
+            if not names and at == Path(root) and self._identity(root) != entry.get("root"):
                 return f"{at} is empty"
             if not steps or steps[0] not in names:
-                unmounted = mounted and not names and self._device(at) == self._device(root)
+                on_roots_device = self._device(at) == self._device(root)
+                unmounted = entry.get("mounted") and not names and on_roots_device
                 return f"{at} is not mounted" if unmounted else None
             at /= steps.pop(0)
         return None if _is_forbidden(at) else f"{at} is missing"  # A root, or a link's target.
 
 
 def _absolute(path: Path) -> str:
-    """Links are left as they are, since what they lead to may be away."""
+    """An absolute path in which links are not followed, since their targets may be unavailable."""
     return os.path.abspath(path)  # noqa: PTH100
 
 
@@ -106,7 +125,7 @@ def _upwards(path: str) -> Iterator[str]:
 
 
 def _listing(folder: Path) -> set[str] | None:
-    """Without hidden names, which desktops leave in mount points."""
+    """The names in a folder, without the hidden ones that desktops leave in mount points."""
     try:
         return {child.name for child in folder.iterdir() if not child.name.startswith(".")}
     except OSError:
@@ -123,8 +142,10 @@ def _is_forbidden(path: Path) -> bool:
     return False
 
 
-def _device(path: str | Path) -> int | None:
+def _identity(path: str | Path) -> list[int] | None:
+    """The device and the inode, or None if the path cannot be reached."""
     try:
-        return Path(path).stat().st_dev
+        status = Path(path).stat()
     except OSError:
         return None
+    return [status.st_dev, status.st_ino]

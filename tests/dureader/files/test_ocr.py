@@ -12,7 +12,7 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 
 from dureader import InputError
-from dureader.files import Limits
+from dureader.files import Limits, folders
 from dureader.retrieval import Index, build_index
 from serve.cli import main
 from tests.dureader.files.looking import grids, read
@@ -70,6 +70,17 @@ def test_ocr_reads_again_only_the_files_that_need_it(tmp_path):
         assert build_index([folder], index, ocr=ocr).unchanged == 3
     hits = Index.load(index).search("加热管", 2)
     assert {(hit.id, hit.page) for hit in hits} == {("mixed.pdf", 2), ("photo.png", 1)}
+
+
+def test_new_parsers_do_not_lose_what_ocr_has_read(tmp_path, monkeypatch):
+    (tmp_path / "photo.png").write_bytes(saved(scan()))
+    (tmp_path / "mixed.pdf").write_bytes(partly_scanned())
+    paths, index = [tmp_path / "photo.png", tmp_path / "mixed.pdf"], tmp_path / "index"
+    build_index(paths[:1], index, ocr=True)
+    build_index(paths, index)
+    monkeypatch.setattr(folders, "PARSER_VERSION", folders.PARSER_VERSION + 1)
+    assert build_index(paths, index).read == 2
+    assert [hit.id for hit in Index.load(index).search("加热管")] == ["photo.png"]
 
 
 def test_too_many_pixels_or_pages_are_refused():

@@ -128,9 +128,10 @@ def test_a_file_that_is_given_a_password_or_is_emptied_leaves():
 
 
 @pytest.mark.parametrize("prune", [True, False])
-def test_the_last_file_leaves_too(prune):
+@pytest.mark.parametrize("deleted", [True, False])
+def test_the_last_file_leaves_too(deleted, prune):
     for name in TEXTS:
-        Path(name).unlink() if prune else Path(name).write_bytes(b"\0")
+        Path(name).unlink() if deleted else Path(name).write_bytes(b"\0")
     for _ in range(2):
         assert "0 documents" in index(*["--prune"] * prune).stdout
     assert Index.load("index").search("冰箱保修") == []
@@ -164,12 +165,12 @@ def test_a_link_whose_target_is_away_is_kept():
 
 
 def test_a_mount_point_inside_a_root_is_known_by_its_device(monkeypatch):
-    def device(path):
-        return -1 if Path(path).name == "b" else real(path)
+    def identity(path):
+        return [-1, 2] if Path(path).name == "b" else real(path)
 
-    real = origins._device
+    real = origins._identity
     with monkeypatch.context() as patch:
-        patch.setattr(origins, "_device", device)
+        patch.setattr(origins, "_identity", identity)
         index()
     Path("b/sub/three.txt").unlink()
     assert "sub is not mounted" in index().stderr
