@@ -14,6 +14,8 @@ from dureader.files.limits import Limits
 from dureader.files.sheets import add_sheet
 
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_AS_TEXT = re.compile(r'="([^"]*)"')
+"""How exports keep the zeros at the start of a number."""
 _SAMPLE = 20_000
 _END = "\0"
 """Follows the last line, and is swallowed if a quotation is still open there."""
@@ -37,13 +39,17 @@ def read_delimited(text: str, limits: Limits, usual: str) -> Document:
                 break
             if row and row[-1].endswith(_END):
                 raise csv.Error("a quotation mark is never closed")
-            cells += [Cell(value, number, column) for column, value in enumerate(row) if value]
+            cells += [Cell(_plain(one), number, column) for column, one in enumerate(row) if one]
             line = rows.line_num + 1
     except (csv.Error, ValueError) as error:
         raise InputError(f"line {line}: {error}. Check its quotation marks.") from error
     builder = Builder(limits)
     add_sheet(builder, cells)
     return builder.document()
+
+
+def _plain(value: str) -> str:
+    return found[1] if value[0] == "=" and (found := _AS_TEXT.fullmatch(value)) else value
 
 
 def _agreeing_rows(sample: str, delimiter: str) -> int:

@@ -1,12 +1,15 @@
-"""Chooses a file's format by its name. Each format's library is imported when it is needed."""
+"""Chooses a file's format. Each format's library is imported when it is needed."""
 
-import io
 from dataclasses import replace
 from pathlib import PurePath
 
 from dureader.documents import Document
 from dureader.errors import InputError
+from dureader.files.archives import OLE_SIGNATURE, is_old_format
+from dureader.files.decoding import check_encoding as check_encoding
+from dureader.files.decoding import decode
 from dureader.files.delimited import read_delimited
+from dureader.files.libreoffice import convert
 from dureader.files.limits import Limits
 from dureader.files.ocr import OCR_ADVICE, check_ocr
 from dureader.files.outline import outlined
@@ -20,21 +23,30 @@ _FORMATS = {
     ".html": "html",
     ".htm": "html",
     ".docx": "word",
+    ".docm": "word",
+    ".doc": "word",
+    ".wps": "word",
     ".pdf": "pdf",
     ".csv": "commas",
     ".tsv": "tabs",
     ".xlsx": "excel",
+    ".xlsm": "excel",
     ".xls": "excel",
+    ".et": "excel",
     ".pptx": "slides",
+    ".pptm": "slides",
+    ".ppt": "slides",
+    ".dps": "slides",
     ".jsonl": "records",
     ".ndjson": "records",
     ".json": "records",
 }
 SUFFIXES = tuple(_FORMATS)
 PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
-# Any bytes pass for a Western encoding, so one would win where Chinese starts late in a file.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_ENCODINGS += ["gb18030", "big5"]
+_EXPORTED = (".doc", ".wps", ".xls", ".et")
+"""Web systems give these names to text of many kinds, which Office opens all the same."""
+_BINARY = (b"PK\3\4", OLE_SIGNATURE)
+_OLD = {"word": "doc", "slides": "ppt"}
 
 
 class NoText(InputError):
@@ -59,9 +71,10 @@ def extract(
     check_encoding(encoding)
     check_ocr(ocr)
     check_file(name, len(data), limits, ocr)
-    kind = _FORMATS.get(PurePath(name).suffix.lower(), "picture")
+    suffix = PurePath(name).suffix.lower()
+    kind = _FORMATS.get(suffix)
     try:
-        document = _read(kind, data, encoding, limits, ocr)
+        document = _read(suffix, data, encoding, limits, ocr)
         if not document.text.strip():
             raise NoText("; ".join(("it holds no text", *document.notes)))
         if kind != "records" and not document.blocks:
@@ -87,14 +100,8 @@ def check_file(name: str, size: int, limits: Limits, ocr: bool) -> None:
         raise InputError(f"{name}: {error}") from error
 
 
-def check_encoding(encoding: str | None) -> None:
-    try:
-        "text".encode("utf-8" if encoding is None else encoding)
-    except (LookupError, ValueError) as error:
-        raise InputError(f"unknown encoding {encoding!r}; try utf-8, gb18030 or big5") from error
-
-
-def _read(kind: str, data: bytes, encoding: str | None, limits: Limits, ocr: bool) -> Document:
+def _read(suffix: str, data: bytes, encoding: str | None, limits: Limits, ocr: bool) -> Document:
+    kind = _FORMATS.get(suffix, "picture")
     if not data:
         raise NoText("the file is empty")
     if kind == "pdf":
@@ -105,6 +112,14 @@ def _read(kind: str, data: bytes, encoding: str | None, limits: Limits, ocr: boo
         from dureader.files.ocr.pictures import read_picture
 
         return read_picture(data, limits)
+    if kind == "word" and data.startswith(b"{\\rtf"):
+        data = convert(data, "rtf", limits)
+    elif is_old_format(data) and (old := "et" if suffix == ".et" else _OLD.get(kind)):
+        data = convert(data, old, limits)
+    elif suffix in _EXPORTED and not data.startswith(_BINARY):
+        from dureader.files.exports import read_export
+
+        return read_export(data, encoding, limits, kind == "excel")
     if kind == "word":
         from dureader.files.word import read_word
 
@@ -117,7 +132,7 @@ def _read(kind: str, data: bytes, encoding: str | None, limits: Limits, ocr: boo
         from dureader.files.slides import read_slides
 
         return read_slides(data, limits)
-    text = _decode(data, encoding)
+    text = decode(data, encoding)
     if kind in ("commas", "tabs"):
         return read_delimited(text, limits, "," if kind == "commas" else "\t")
     if kind == "html":
@@ -129,22 +144,3 @@ def _read(kind: str, data: bytes, encoding: str | None, limits: Limits, ocr: boo
 
         return read_markdown(text, limits)
     return Document(text)
-
-
-def _decode(data: bytes, encoding: str | None) -> str:
-    import chardet
-
-    if encoding is None:
-        encoding = chardet.detect(
-            data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding=None
-        )["encoding"]
-    advice = "Save it as UTF-8, or name its encoding, as in --encoding shift_jis."
-    if encoding is None:
-        raise InputError(f"not text in UTF-8, UTF-16, GBK or Big5. {advice}")
-    try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
-    except UnicodeError as error:
-        raise InputError(f"not {encoding.upper()} text, or cut short. {advice}") from error
-    if "\0" in text:
-        raise InputError(f"it holds a NUL character, so is not {encoding.upper()} text. {advice}")
-    return text.removeprefix("\ufeff")

@@ -17,6 +17,8 @@ class Limits:
     """Lines, paragraphs, items and cells, which cost far more than their characters."""
     pixels: int = 80_000_000
     """Of one picture that OCR reads. An A4 page at 600 dots an inch has 35 million."""
+    seconds: float = 120
+    """That LibreOffice may take to convert a file in an old format."""
 
     def check_size(self, size: int) -> None:
         if size > self.size:

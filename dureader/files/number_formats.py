@@ -1,10 +1,10 @@
 """Shows a spreadsheet's number as its format does: 15%, ¥1,200.00, 007 or 2024年3月5日.
 
-Formats that depend on the reader's region are shown as in mainland China.
+Formats that depend on the reader's region are shown as in mainland China, unless they name one.
 """
 
 import re
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -28,14 +28,33 @@ REGIONAL = {
     **dict.fromkeys((35, 56), "上午/下午h时mm分ss秒"),
     42: '"¥"#,##0',
     44: '"¥"#,##0.00',
+    47: "mm:ss.0",
 }
 """By their numbers, the built-in formats whose codes a file does not store."""
 
 _TOKEN = re.compile(
-    r'"[^"]*"|[\\!_*].|\[[^\]]*\]|general|g/通用格式|am/pm|上午/下午|e[+-]|y+|m+|d+|h+|s+|a{3,4}|.',
+    r'"[^"]*"|[\\!_*].|\[[^\]]*\]|general|g/通用格式|am/pm|a/p|上午/下午|e[+-](?=[0#?])'
+    r"|(?:(?<=s)|(?<=s\]))\.0{1,3}|y+|e+|g+|m+|d+|h+|s+|a{3,4}|.",
     re.IGNORECASE | re.DOTALL,
 )
 _DATE_PART = re.compile(r"y+|m+|d+|h+|s+|a{3,4}|\[(?:h+|m+|s+)\]")
+_REGION = re.compile(r"\[\$-(?:[0-9a-f]*?0?([0-9a-f]{3})|([a-z-]+))(?:,.*)?\]")
+_TAIWAN, _JAPAN = ("404", "zh-tw"), ("411", "ja-jp")
+_CHINESE = ("804", "c04", "zh-cn", "zh-hk", *_TAIWAN)
+_ERAS = {
+    _TAIWAN: [(datetime(1912, 1, 1), "民國")],
+    _JAPAN: [
+        (datetime(2019, 5, 1), "令和"),
+        (datetime(1989, 1, 8), "平成"),
+        (datetime(1926, 12, 25), "昭和"),
+    ],
+}
+_SYSTEM = {
+    **dict.fromkeys(("[$-f800]", "[$-x-sysdate]"), "yyyy年m月d日"),
+    **dict.fromkeys(("[$-f400]", "[$-x-systime]"), "h:mm:ss"),
+}
+"""Long Date and Time, whose stored codes are only what the writer's region showed."""
+_MONTHS = (*"一二三四五六七八九十", "十一", "十二")
 _CONDITION = re.compile(r"\[([<>=]{1,2})(-?\d+(?:\.\d+)?)\]")
 _COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "<>": ne}
 _DIGITS, _GENERAL = ("0", "#", "?"), ("general", "g/通用格式", "@")
@@ -45,40 +64,77 @@ _LONGEST_CODE = 255
 _Tokens = tuple[str, ...]
 
 
-def shown(value: float, code: str, epoch: datetime = EPOCHS[0]) -> str:
-    """A number that its format cannot show is given plainly."""
-    tokens, signed = _section(value, _sections(code[:_LONGEST_CODE]))
+def shown(
+    value: float | str | date | time | timedelta, code: str, epoch: datetime = EPOCHS[0]
+) -> str:
+    """A value that its format cannot show is given plainly."""
+    sections, for_text = _sections(code[:_LONGEST_CODE])
+    if isinstance(value, str):
+        return "".join(value if token == "@" else _literal(token) for token in for_text)
+    if not isinstance(value, int | float):
+        return shown(_serial(value, epoch), code, epoch) if _is_date(sections[0]) else str(value)
+    tokens, signed = _section(value, sections)
     try:
-        if any(_DATE_PART.fullmatch(token.lower()) for token in tokens):
+        if _is_date(tokens):
             return _date(value, tokens, epoch)
-        return ("-" * (signed and value < 0) + _number(abs(value), tokens)).strip()
+        text = _number(abs(value), tokens).strip()
     except (ArithmeticError, ValueError):
         return f"{value:.15g}"
+    return "-" + text if signed and value < 0 and re.search("[1-9]", text) else text
+
+
+def _serial(value: date | time | timedelta, epoch: datetime) -> float:
+    """Strict Open XML stores dates as dates, where other formats count days."""
+    if isinstance(value, time):
+        value = datetime.combine(epoch, value.replace(tzinfo=None))
+    if isinstance(value, date):
+        value = datetime.fromisoformat(value.isoformat()).replace(tzinfo=None) - epoch
+    return value / timedelta(days=1)
 
 
 @lru_cache(maxsize=256)
-def _sections(code: str) -> list[_Tokens]:
-    sections: list[list[str]] = [[]]
+def _is_date(tokens: _Tokens) -> bool:
+    codes = {token.lower() for token in tokens}
+    has_year = bool(codes & {"e", "ee"}) and codes.isdisjoint(_DIGITS + _GENERAL)
+    return has_year or any(map(_DATE_PART.fullmatch, codes))
+
+
+@lru_cache(maxsize=256)
+def _sections(code: str) -> tuple[list[_Tokens], _Tokens]:
+    """The parts of a format that are for numbers, and the part for text."""
+    code = next((own for mark, own in _SYSTEM.items() if mark in code.lower()), code)
+    sections: list[_Tokens] = [()]
     for token in _TOKEN.findall(code or "General"):
         if token == ";":
-            sections.append([])
+            sections.append(())
         else:
-            sections[-1].append(token)
-    return [tuple(section) for section in sections[:3] if "@" not in section] or [("@",)]
+            sections[-1] += (token,)
+    for_text = sections[-1] if "@" in sections[-1] or len(sections) > 3 else ("@",)
+    return [one for one in sections[:3] if "@" not in one] or [for_text], for_text
 
 
 def _section(value: float, sections: list[_Tokens]) -> tuple[_Tokens, bool]:
     """The part of a format that applies, and whether the sign is still to be written."""
-    conditions = [next(filter(None, map(_CONDITION.fullmatch, one)), None) for one in sections]
-    if any(conditions):
-        for section, test in zip(sections, conditions, strict=True):
-            if not test or _COMPARISONS.get(test[1], eq)(value, float(test[2])):
-                return section, "-" not in map(_literal, section)
-        return ("@",), True
-    if value < 0 and len(sections) > 1:
-        # Red alone, which text cannot show, must not turn a loss into a gain.
-        return sections[1], not {"-", "("} & set("".join(map(_literal, sections[1])))
-    return sections[2 if value == 0 and len(sections) > 2 else 0], True
+    tests = [next(filter(None, map(_CONDITION.fullmatch, one)), None) for one in sections]
+    if not any(tests):
+        at = 1 if value < 0 else 2 if value == 0 else 0
+        at *= at < len(sections)
+        is_negative = at == 1
+    else:
+        holds = (not t or _COMPARISONS.get(t[1], eq)(value, float(t[2])) for t in tests)
+        if (at := next((n for n, held in enumerate(holds) if held), -1)) < 0:
+            return ("@",), True
+        is_negative = bool((own := tests[at]) and own[1] in ("<", "<=") and float(own[2]) == 0)
+    # A part for losses may say so in its own way, as 下降 does. Red alone cannot be shown in text.
+    own_signs = _signs(sections[at]).difference(*map(_signs, sections[:at] or sections[1:]))
+    has_dash = "-" in _signs(sections[at]) and (at > 0 or any(tests))
+    return sections[at], not (has_dash or (is_negative and own_signs))
+
+
+@lru_cache(maxsize=256)
+def _signs(tokens: _Tokens) -> frozenset[str]:
+    literals = (_literal(token) for token in tokens if token.lower() not in _GENERAL)
+    return frozenset("".join(literals)) - set("0#?.,% ")
 
 
 def _literal(token: str) -> str:
@@ -101,8 +157,8 @@ def _number(value: float, tokens: _Tokens) -> str:
     exact = Decimal(f"{value:.15g}").scaleb(2 * tokens.count("%") - 3 * thousands)
     before, after = ("".join(map(_literal, part)) for part in (tokens[:first], tokens[stop:]))
     if "/" in body:
-        return before + _fraction(exact, len(body) - body.index("/") - 1)
-    if after.startswith("/"):  # A fixed denominator.
+        return before + _fraction(exact, len(body) - body.index("/") - 1) + after
+    if re.match(r"/\d", after):  # A fixed denominator.
         raise ValueError(after)
     if exponent := [n for n, token in enumerate(body) if token.lower() in ("e+", "e-")]:
         decimals = exponent[0] - body.index(".") - 1 if "." in body else 0
@@ -111,6 +167,11 @@ def _number(value: float, tokens: _Tokens) -> str:
 
 
 def _fixed(exact: Decimal, body: _Tokens) -> str:
+    literals = [n for n, token in enumerate(body) if token not in (*_DIGITS, ",")]
+    if len(literals) == 1 and body[literals[0]] in ("!.", "\\.", '"."'):
+        # A point that is only drawn among the digits, which is how sheets count in 万.
+        exact = exact.scaleb(-sum(token in _DIGITS for token in body[literals[0] :]))
+        body = (*body[: literals[0]], ".", *body[literals[0] + 1 :])
     point = body.index(".") if "." in body else len(body)
     left, right = body[:point], [token for token in body[point:] if token in _DIGITS]
     rounded = exact.quantize(Decimal(1).scaleb(-len(right)), context=_EXACT)
@@ -136,15 +197,14 @@ def _fraction(exact: Decimal, digits: int) -> str:
 def _date(value: float, tokens: _Tokens, epoch: datetime) -> str:
     if value < 0:
         raise ValueError(value)
-    seconds = round(value * 86400)
+    codes = [token.lower() for token in tokens]
+    decimals = max((len(code) - 1 for code in codes if code.startswith(".0")), default=0)
+    seconds, rest = divmod(round(value * 86400 * 10**decimals), 10**decimals)
     # Spreadsheets count a 29 February 1900 that never was.
     moment = epoch + timedelta(days=epoch == EPOCHS[0] and value < 60, seconds=seconds)
-    codes = [token.lower() for token in tokens]
-    halves, later = "am/pm" in codes or "上午/下午" in codes, moment.hour >= 12
-    words = {"am/pm": "PM" if later else "AM", "上午/下午": "下午" if later else "上午"}
-    day = "一二三四五六日"[moment.weekday()]
-    words |= {"aaa": day, "aaaa": f"星期{day}", "ddd": f"{moment:%a}", "dddd": f"{moment:%A}"}
-    words |= {"mmm": f"{moment:%b}", "mmmm": f"{moment:%B}", "yy": f"{moment:%y}"}
+    halves = not {"am/pm", "a/p", "上午/下午"}.isdisjoint(codes)
+    region = next((one[1] or one[2] for one in map(_REGION.fullmatch, codes) if one), "")
+    words = _words(moment, region) | {"." + "0" * decimals: f".{rest:0{decimals}}"[: decimals + 1]}
     numbers = {"y": moment.year, "m": moment.month, "d": moment.day, "s": moment.second}
     numbers["h"] = (moment.hour % 12 or 12) if halves else moment.hour
     units = [code.strip("[")[0] for code in codes if _DATE_PART.fullmatch(code)]
@@ -161,3 +221,22 @@ def _date(value: float, tokens: _Tokens, epoch: datetime) -> str:
         written.append(words.get(code, str(number).zfill(min(len(code.strip("[]")), 2))))
         at += 1
     return "".join(written).strip()
+
+
+def _words(moment: datetime, region: str) -> dict[str, str]:
+    """What the codes that depend on the region stand for."""
+    day, half = "一二三四五六日"[moment.weekday()], "下午" if moment.hour >= 12 else "上午"
+    eras = (era for regions, known in _ERAS.items() if region in regions for era in known)
+    year, era = next(
+        ((moment.year + 1 - start.year, name) for start, name in eras if start <= moment),
+        (moment.year, ""),
+    )
+    words = {"e": str(year), "ee": f"{year:02}", "yy": f"{moment:%y}", "g": era, "gg": era}
+    words |= {"ggg": era.replace("民國", "中華民國"), "aaa": day, "aaaa": f"星期{day}"}
+    words |= {"上午/下午": half, "a/p": "AP"[moment.hour >= 12]}
+    if region in _CHINESE:
+        month = _MONTHS[moment.month - 1]
+        words |= {"mmm": f"{moment.month}月", "mmmm": f"{month}月", "mmmmm": month}
+        return words | {"ddd": f"周{day}", "dddd": f"星期{day}", "am/pm": half}
+    words |= {"mmm": f"{moment:%b}", "mmmm": f"{moment:%B}", "mmmmm": f"{moment:%B}"[0]}
+    return words | {"ddd": f"{moment:%a}", "dddd": f"{moment:%A}", "am/pm": words["a/p"] + "M"}

@@ -1,6 +1,5 @@
 """PowerPoint's slides in their reading order, with their tables, charts, diagrams and notes."""
 
-import io
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -30,9 +29,9 @@ _PLACES = {"sup": Place.ABOVE, "sub": Place.BELOW}
 
 def read_slides(data: bytes, limits: Limits) -> Document:
     builder, pictures = Builder(limits), []
-    with office_archive(data, limits, "PowerPoint", ".pptx"):
+    with office_archive(data, limits, "PowerPoint", ".pptx") as archive:
         try:
-            deck = pptx.Presentation(io.BytesIO(data))
+            deck = pptx.Presentation(archive.fp)
             slides = list(deck.slides)
         except PythonPptxError as error:
             raise ValueError(error) from error

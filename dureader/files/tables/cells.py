@@ -49,7 +49,8 @@ def filled_rows(cells: Iterable[Cell]) -> list[Row]:
 
 def is_figure(cell: Cell) -> bool:
     """A number, perhaps with a unit. Not a year or a month, which often labels a column."""
-    return bool(_FIGURE.fullmatch(cell.text)) and not _PERIOD.fullmatch(cell.text)
+    text = cell.text.replace("~~", "")
+    return bool(_FIGURE.fullmatch(text)) and not _PERIOD.fullmatch(text)
 
 
 def has_figures(row: Row) -> bool:

@@ -8,7 +8,6 @@ from typing import Any
 from lxml import etree
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 
 
 class Parts:
@@ -38,8 +37,7 @@ class Parts:
 
     def _parse(self, name: Any) -> Any:
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-        xml = self._archive.read(self._names[name])
-        return etree.fromstring(xml.replace(_STRICT, W[1:-1].encode()), parser)
+        return etree.fromstring(self._archive.read(self._names[name]), parser)
 
 
 def name_of(element: Any) -> str:

@@ -74,6 +74,15 @@ def test_a_folder_may_mix_encodings(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("text", "codec", "euro", "name"),
+    [(TRADITIONAL + "3～5", "cp950", b"\xa3\xe1", "big5"), (MANUAL[2], "gbk", b"\x80", "gbk")],
+)
+def test_the_euro_sign_as_windows_saves_it(text, codec, euro, name):
+    data = euro.join([text.encode(codec)] * 2)
+    assert text_of("a.txt", data) == text_of("a.txt", data, encoding=name) == f"{text}€{text}"
+
+
+@pytest.mark.parametrize(
     ("head", "encoding"),
     [
         ("<meta charset=big5>", "big5"),
@@ -126,14 +135,14 @@ def zipped(**members):
 
 
 BAD = [
-    ("a.doc", b"x", "unknown file type '.doc'"),
+    ("a.pages", b"x", "unknown file type '.pages'"),
     ("a.txt", b"", "empty"),
     ("a.txt", bytes(range(32)), "not text"),
     ("a.html", b"<script>app()</script>", "no text"),
     ("a.docx", word([]), "no text"),
     ("a.docx", FILES["manual.docx"][:3000], "damaged"),
     ("a.docx", zipped(other="x"), "no Word document"),
-    ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(99), "encrypted or in the old"),
+    ("a.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "Word file is enc"),
     ("a.xlsx", word(["甲"]), "no Excel document"),
     ("a.xls", sheet(".xls", [["甲"]])[:900], "damaged"),
     ("a.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),

@@ -9,7 +9,7 @@ import xlwt
 
 from dureader import InputError
 from dureader.files.folders import read_paths
-from dureader.files.number_formats import shown
+from dureader.files.number_formats import REGIONAL, shown
 from tests.dureader.files.looking import grids, outline, read
 from tests.dureader.files.makers import saved, sheet
 
@@ -164,6 +164,30 @@ def test_far_cells_and_vast_merges_make_a_small_table():
         (1.5, "[h]:mm:ss", "36:00:00"),
         (1, "yyyy/m/d", "1900/1/1"),
         (1e20, "yyyy/m/d", "1e+20"),
+        (87654321, '#,##0!.0,"万"', "8,765.4万"),
+        (900, '0"."0000"万元"', "0.0900万元"),
+        (61.239 / 86400, "m:ss.00", "1:01.24"),
+        (59.96 / 86400, REGIONAL[47], "01:00.0"),
+        (9.58 / 86400, '[s].00"秒"', "9.58秒"),
+        ("五", '@"单元"', "五单元"),
+        (5, '"第"@"期"', "第5期"),
+        ("待定", "0.00", "待定"),
+        ("底价", ";;;", ""),
+        (-7, ";;;", ""),
+        (45356, "[$-F800]dddd\\,\\ mmmm\\ dd\\,\\ yyyy", "2024年3月5日"),
+        (0.75, "[$-x-systime]h:mm:ss\\ AM/PM", "18:00:00"),
+        (45356, '[$-404]e"年"m"月"', "113年3月"),
+        (45356, "[$-zh-TW]gge-m-d", "民國113-3-5"),
+        (45356, '[$-411]ggge"年"', "令和6年"),
+        (45356, "[$-804]e.mm.dd dddd", "2024.03.05 星期二"),
+        (-0.08, '"涨"0%;"跌"0%', "跌8%"),
+        (-8, '[>0]"盈"0;[<0]"亏"0;"平"', "亏8"),
+        (-8, '0"元";[Red]0"元"', "-8元"),
+        (-80000, '[<=-10000]0!.0,"万";[>=10000]0!.0,"万";0', "-8.0万"),
+        (-0.001, "0.00", "0.00"),
+        (30, '0"/天"', "30/天"),
+        (datetime.datetime(2024, 3, 5, 8), "m月d日h时", "3月5日8时"),
+        (datetime.time(8, 30), "h:mm", "8:30"),
     ],
 )
 def test_number_formats(value, code, text):
