@@ -71,10 +71,9 @@ def extract(
     check_encoding(encoding)
     check_ocr(ocr)
     check_file(name, len(data), limits, ocr)
-    suffix = PurePath(name).suffix.lower()
-    kind = _FORMATS.get(suffix)
+    kind = _FORMATS.get(PurePath(name).suffix.lower())
     try:
-        document = _read(suffix, data, encoding, limits, ocr)
+        document = _read(PurePath(name), data, encoding, limits, ocr)
         if not document.text.strip():
             raise NoText("; ".join(("it holds no text", *document.notes)))
         if kind != "records" and not document.blocks:
@@ -100,18 +99,19 @@ def check_file(name: str, size: int, limits: Limits, ocr: bool) -> None:
         raise InputError(f"{name}: {error}") from error
 
 
-def _read(suffix: str, data: bytes, encoding: str | None, limits: Limits, ocr: bool) -> Document:
+def _read(file: PurePath, data: bytes, encoding: str | None, limits: Limits, ocr: bool) -> Document:
+    suffix = file.suffix.lower()
     kind = _FORMATS.get(suffix, "picture")
     if not data:
         raise NoText("the file is empty")
     if kind == "pdf":
         from dureader.files.pdf import read_pdf
 
-        return read_pdf(data, limits, ocr)
+        return read_pdf(data, limits, ocr, file.stem)
     if kind == "picture":
         from dureader.files.ocr.pictures import read_picture
 
-        return read_picture(data, limits)
+        return read_picture(data, limits, file.stem)
     if kind == "word" and data.startswith(b"{\\rtf"):
         data = convert(data, "rtf", limits)
     elif is_old_format(data) and (old := "et" if suffix == ".et" else _OLD.get(kind)):
@@ -123,7 +123,7 @@ def _read(suffix: str, data: bytes, encoding: str | None, limits: Limits, ocr: b
     if kind == "word":
         from dureader.files.word import read_word
 
-        return read_word(data, limits)
+        return read_word(data, limits, file.stem)
     if kind == "excel":
         from dureader.files.excel import read_excel
 
@@ -138,7 +138,7 @@ def _read(suffix: str, data: bytes, encoding: str | None, limits: Limits, ocr: b
     if kind == "html":
         from dureader.files.html import read_html
 
-        return read_html(text, limits)
+        return read_html(text, limits, name=file.stem)
     if kind == "markdown":
         from dureader.files.markdown import read_markdown
 

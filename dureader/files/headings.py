@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dureader.files.labels import Style, is_question, label_of
+from dureader.files.steps import in_procedures
 
 _LARGER = 1.08
 _LONGEST = 80
@@ -67,12 +68,13 @@ def _headings(looks: Sequence[Look]) -> list[int]:
     marked = any(look.level for look in looks)
     uses = Counter(_type(look) for look in looks if look.text)
     titles = Counter(_type(look) for look in looks if look.text and could_head(look.text))
+    steps = in_procedures([look.text for look in looks])
     large, heavy = [], []
     for number, look in enumerate(looks):
         following = looks[number + 1] if number + 1 < len(looks) else look
         if look.level:
             large.append(number)
-        elif not (could_head(look.text) and _WORD.search(look.text)) or _CAPTION.match(look.text):
+        elif not _could_stand_out(look) or (number in steps and look.size < 1.2 * size):
             continue
         elif look.size > _LARGER * size:
             # Type that mostly sets sentences is a second kind of body text.
@@ -89,6 +91,10 @@ def _headings(looks: Sequence[Look]) -> list[int]:
         # Only a letterhead and a title: as several headings, they would pass for an outline.
         return [max(found, key=lambda number: len(looks[number].text))]
     return found
+
+
+def _could_stand_out(look: Look) -> bool:
+    return bool(could_head(look.text) and _WORD.search(look.text) and not _CAPTION.match(look.text))
 
 
 def _rank(look: Look) -> tuple[int, int] | None:

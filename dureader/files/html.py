@@ -14,7 +14,7 @@ from dureader.files.html_parts import Link, List, Part, Table, Text, without_men
 from dureader.files.limits import Limits
 from dureader.files.lines import joint
 from dureader.files.scripts import Place, Run, fraction, on_one_line, struck
-from dureader.files.subjects import Breadcrumb, with_names
+from dureader.files.subjects import Breadcrumb, typed_breadcrumb, with_names
 from dureader.files.symbols import as_drawn
 
 VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source"}
@@ -45,6 +45,8 @@ _WHOLE_PAGE = ("html", "body", "main")
 """Sites hide these only until their scripts have loaded."""
 _CHOICE, _HIDDEN = "hidden span", "hidden element"
 _CHUNK = 1 << 16
+_OPENING = 100
+"""A breadcrumb is looked for among this many of a page's first blocks."""
 
 
 def read_html(html: str, limits: Limits, menus: bool = True, name: str = "") -> Document:
@@ -69,7 +71,9 @@ def read_html(html: str, limits: Limits, menus: bool = True, name: str = "") -> 
             builder.table(part)
     builder.notes += ["hidden text"] * page.has_hidden_text
     title = _collapse("".join(page.title)) or name
-    return builder.document(with_names(title, page.breadcrumb.names()) or None)
+    opening = (part.text for part in page.parts[:_OPENING] if menus and isinstance(part, Text))
+    names = page.breadcrumb.names() or next(filter(None, map(typed_breadcrumb, opening)), [])
+    return builder.document(with_names(title, names) or None)
 
 
 def _collapse(text: str) -> str:

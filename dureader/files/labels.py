@@ -38,15 +38,16 @@ class Label(NamedTuple):
 
 _HAN = "[零〇一二两三四五六七八九十百千]{1,9}"
 _ANY = rf"\s?(?:\d{{1,4}}|{_HAN})\s?"
+_DOTTED = r"\d{1,3}(?:[.．]\d{1,3}){1,4}"
 _STYLES = {
     Style.PART: rf"第{_ANY}(?:[编編篇]|部分)",
     Style.SUBPART: rf"第{_ANY}分[编編]",
     Style.CHAPTER: rf"第{_ANY}章|附[录錄]\s?[A-Z一二三四五六七八九十\d](?!\w)",
     Style.SECTION: rf"第{_ANY}[节節]",
-    Style.ARTICLE: rf"第{_ANY}[条條](?:之[一二三四五六七八九十]{{1,2}})?",
+    Style.ARTICLE: rf"第(?:{_ANY}|\s?{_DOTTED}\s?)[条條](?:之[一二三四五六七八九十]{{1,2}})?",
     Style.CHINESE: rf"{_HAN}\s?[、.．]",
     Style.BRACKETED_CHINESE: rf"[(（]{_HAN}[)）]",
-    Style.DOTTED: r"\d{1,3}(?:[.．]\d{1,3}){1,4}(?![\d%]|[.．]\d)[.．、]?",
+    Style.DOTTED: rf"{_DOTTED}(?![\d%]|[.．]\d)[.．、]?",
     Style.ARABIC: r"\d{1,3}(?:[.．](?!\d)|、)",
     Style.BARE: r"\d{1,2}(?=\s+\D)",
     Style.BRACKETED: r"[(（]?\d{1,3}[)）]",

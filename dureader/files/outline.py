@@ -1,6 +1,6 @@
 """The last pass over every format: what numbering, bold type and questions say of the structure.
 
-A line taken for a heading can no longer be an answer, so one look is never enough: it must be
+A line taken for a heading can no longer be an answer, so its looks alone never decide: it must be
 one of a series, and have text under it.
 """
 
@@ -14,6 +14,8 @@ from dureader.files.builder import BOLD
 from dureader.files.contents import contents
 from dureader.files.faq import faq_entries
 from dureader.files.labels import Label, Style, follows, is_question, is_title, label_of
+from dureader.files.steps import in_procedures, numbered_lists
+from dureader.files.subjects import RUNNING_HEAD
 
 _ANSWER_MARK = re.compile(r"(?<=[\s？?。])(?:答案?|A)[:：]")
 _AFTER_NUMBER = re.compile(r"$|[\s:：、.．【\[(（*]")
@@ -34,6 +36,7 @@ class _Line:
     """Why it is taken for a heading, if the format did not say so."""
     article: int = 0
     """The depth of the article that it opens, from 1."""
+    in_procedure: bool = False
 
     @property
     def style(self) -> Style | None:
@@ -66,7 +69,10 @@ def outlined(document: Document) -> Document:
     if pointers := contents([line.text for line in lines]):
         lines = [line for number, line in enumerate(lines) if number not in pointers]
     _find_articles(lines)
-    marked = sum(line.block.kind == Kind.HEADING for line in lines) > 1  # One is just a title.
+    for number in in_procedures([line.text for line in lines]):
+        lines[number].in_procedure = True
+    levels = [line.block.level for line in lines if line.block.kind == Kind.HEADING]
+    marked = len(levels) - levels.count(RUNNING_HEAD) > 1  # One is just a title.
     starts = [n for n, line in enumerate(lines) if n == 0 or line.block.kind == Kind.HEADING]
     for start, stop in pairwise([*starts, len(lines)]):
         section = lines[start:stop]
@@ -75,6 +81,9 @@ def outlined(document: Document) -> Document:
         if not marked:
             _find_bold_headings(section)
     _settle(lines)
+    for line in lines if RUNNING_HEAD in levels else ():
+        if line.block.kind == Kind.HEADING:
+            line.block = line.block._replace(level=line.block.level + 1)
     return replace(document, blocks=tuple(_with_articles(lines)))
 
 
@@ -106,7 +115,7 @@ def _lines(document: Document) -> Iterator[_Line]:
 
 
 def _find_articles(lines: list[_Line]) -> None:
-    """第十条规定… may only cite an article, and 2.5寸 is a quantity. Their neighbours tell."""
+    """Marks articles. 第十条规定… may cite one and 2.5寸 is a size, so those need a series."""
     for style in (Style.ARTICLE, Style.DOTTED):
         numbered = [line for line in lines if line.style == style]
         for line, following in pairwise(numbered):
@@ -149,7 +158,7 @@ def _find_numbered_headings(text: str, section: list[_Line], marked: bool) -> No
     latest: dict[Style, list[tuple[_Line, bool]]] = {}
     for line, following in pairwise([*section, None]):
         assert line
-        if line.style is None or not line.is_paragraph or line.is_heading:
+        if line.style is None or not line.is_paragraph or line.is_heading or line.in_procedure:
             continue
         heads = following is not None and is_title(line.rest.strip(" :：、"))
         if line.style <= Style.SECTION:
@@ -196,7 +205,7 @@ def _find_bold_headings(section: list[_Line]) -> None:
         line
         for line, following in pairwise(section)
         if line.is_bold
-        and not (line.is_heading or line.article)
+        and not (line.is_heading or line.article or line.in_procedure)
         and is_title(line.text)
         and (following.is_heading or not following.is_bold)
     ]
@@ -209,7 +218,9 @@ def _settle(lines: list[_Line]) -> None:
     base = 0
     headings: list[tuple[Style, int]] = []
     lists: list[Style] = []
-    for line, following in pairwise([*lines, None]):
+    numbered = numbered_lists([line.label for line in lines])
+    between = {n for items in numbered for a, b in pairwise(items) for n in range(a + 1, b)}
+    for number, (line, following) in enumerate(pairwise([*lines, None])):
         assert line
         kind, start, end, level = line.block[:4]
         if kind == Kind.HEADING and line.style == Style.ARTICLE:
@@ -230,10 +241,12 @@ def _settle(lines: list[_Line]) -> None:
                 lists = lists[: lists.index(style) + 1] if style in lists else [*lists, style]
                 line.block = Block(Kind.ITEM, start, end, len(lists))
                 continue
-            elif line.text.endswith(("：", ":")):
+            elif line.text.endswith(("：", ":")) and number not in between:
                 lists = []
             if level:
                 line.block = Block(Kind.PARAGRAPH, start, end)
+        elif kind == Kind.ITEM and number in between and lists and not line.label:
+            line.block = line.block._replace(level=max(level, len(lists) + 1))  # A step's bullet.
 
 
 def _with_articles(lines: list[_Line]) -> Iterator[Block]:

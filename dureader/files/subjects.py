@@ -11,10 +11,15 @@ from dureader.text.clean import fold
 
 RUNNING_HEAD = 0
 """The level of a heading made from a running head, until `outlined` has put the rest under it."""
+COUNTED_PAGE = re.compile(
+    r"第 ?\d+ ?[页頁](?:[ ,，/]{0,3}共 ?\d+ ?[页頁])?|\d+ ?/ ?\d+$|[Pp]age \d+(?: of \d+)?"
+)
 _LONGEST_NAME, _MOST_NAMES = 60, 4
-_NAME = re.compile(r"[^\W\d_]")
+_DATE = re.compile(r"(?<=\d)\s?(?:[年月日]|[ap]m\b)|[上下]午", re.IGNORECASE)
 _BREADCRUMB = re.compile(r"crumb|面包屑", re.IGNORECASE)
-_STEP = re.compile(r"[>＞»›→|\n]|\s/\s|(?:当前|所在|您的)位置[:：]?|您?现?在这里[:：]?")
+_HERE = re.compile(r"(?:[您你]?(?:当前|所在|现在)的?|[您你]的)位置是?[:：]?|您?现?在这里[:：]?")
+_STEP = re.compile(rf"-?[>＞»›→\n]|\s/\s|{_HERE.pattern}")
+_PROSE = re.compile("[，。；|]")
 _HOME = re.compile(r"(?:网站)?[首主][页頁]|home(?:page)?", re.IGNORECASE)
 
 
@@ -43,8 +48,8 @@ def subjects(
     last_start = max(first for first, _ in spans.values())
     first_end = min(last for _, last in spans.values())
     parts = {name for name, (a, b) in spans.items() if b < last_start or a > first_end}
-    known = [_key(heading) for heading in headings]
-    whole = [name for name in spans if name not in parts and _key(name) not in "".join(known[:1])]
+    known = [_key(heading) for heading in headings if len(heading) <= _LONGEST_NAME]
+    whole = [name for name in spans if name not in parts]
     ends = {_ending(key) for key in known}
     if 2 * sum(_ending(_key(name)) in ends for name in parts) > len(parts):
         return whole, {}
@@ -54,6 +59,14 @@ def subjects(
         if name and name != current:
             starts[at] = current = name
     return whole, starts
+
+
+def typed_breadcrumb(line: str) -> list[str]:
+    """The steps of a line such as 当前位置：首页 > 产品 > 参数, or none if it is no breadcrumb."""
+    steps = _steps(line[:300])
+    starts = _HERE.match(line) or (steps and _HOME.fullmatch(steps[0]))
+    is_trail = starts and len(steps) > 1 and not any(_PROSE.search(step) for step in steps)
+    return _names(steps) if is_trail else []
 
 
 class Breadcrumb:
@@ -80,13 +93,24 @@ class Breadcrumb:
             self._pieces.append(text)
 
     def names(self) -> list[str]:
-        steps = [" ".join(step.split()).strip("/ ") for step in _STEP.split("".join(self._pieces))]
-        names = [step for step in steps if _is_name(step) and not _HOME.fullmatch(step)]
-        return names if len(names) <= 3 * _MOST_NAMES else []  # Or else it wraps the whole page.
+        return _names(_steps("".join(self._pieces)))
+
+
+def _steps(trail: str) -> list[str]:
+    return [name for step in _STEP.split(trail) if (name := " ".join(step.split()).strip("/ "))]
+
+
+def _names(steps: list[str]) -> list[str]:
+    names = [step for step in steps if _is_name(step) and not _HOME.fullmatch(step)]
+    return names if len(names) <= 3 * _MOST_NAMES else []  # Or else it wraps the whole page.
 
 
 def _is_name(text: str) -> bool:
-    return len(text) <= _LONGEST_NAME and "。" not in text and bool(_NAME.search(text))
+    return (
+        len(text) <= _LONGEST_NAME
+        and "。" not in text
+        and any(map(str.isalpha, _DATE.sub("", text)))
+    )
 
 
 def _key(text: str) -> str:

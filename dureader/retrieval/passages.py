@@ -62,11 +62,12 @@ class Passage:
 
     @property
     def article(self) -> str | None:
-        """The number of its article, as written."""
+        """The number of its article as written, unless its heading already starts with that."""
         if self.kind != Kind.ARTICLE:
             return None
         found = ARTICLE_NUMBER.search(self.document.text[self.reach[0] : self.reach[0] + 40])
-        return found[0] if found else None
+        is_headed = found and self.section and self.section[-1].startswith(found[0])
+        return found[0] if found and not is_headed else None
 
     @property
     def path(self) -> str:

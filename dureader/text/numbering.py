@@ -10,7 +10,7 @@ _NUMBER = r"(?:\d{1,4}|[零〇一二两三四五六七八九十百千]{1,9})"
 
 ARTICLE_NUMBER = re.compile(
     rf"第\s?(?P<number>{_NUMBER})\s?[条條](?:之(?P<added>[一二三四五六七八九十]{{1,2}}))?"
-    r"|(?P<dotted>\d{1,3}(?:[.．]\d{1,3}){1,4})"
+    r"|(?P<opened>第\s?)?(?P<dotted>\d{1,3}(?:[.．]\d{1,3}){1,4})(?(opened)\s?[条條])"
 )
 
 

@@ -18,6 +18,7 @@ from dureader.files.layout.grids import Joined
 from dureader.files.layout.page import Bookmark, Drawing, Grid, Line, Page
 from dureader.files.layout.paragraphs import Flow
 from dureader.files.lines import joint
+from dureader.files.subjects import RUNNING_HEAD, subjects
 
 _NUMBER_ALONE = re.compile(
     r"(?:chapter|part|appendix|附[录錄]) ?\w{1,3}|第.{1,6}[章节節编篇]", re.I
@@ -79,12 +80,13 @@ def read_page(drawing: Drawing, number: int) -> Page:
     return Page(number, drawing.top, drawing.bottom, ordered, across, drawing.asides)
 
 
-def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) -> None:
+def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) -> list[str]:
+    """Writes the pages' blocks. Returns the names that running heads give the whole document."""
     sizes: Counter[float] = Counter()
     for line in (line for page in pages for line in page.lines if not line.monospaced):
         sizes[round(line.size, 1)] += len(line.text)
     body_size = max(sizes, key=sizes.__getitem__, default=10)
-    furniture.drop_running_heads(pages, body_size)
+    heads = furniture.drop_running_heads(pages, body_size)
     furniture.drop_contents(pages)
     for page in pages:
         columns = [with_aligned_tables(column, page) for column in _columns(page.items)]
@@ -93,6 +95,8 @@ def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) ->
     blocks = list(_blocks(pages, body_size))
     _find_bookmarks([one for one in blocks if isinstance(one, _Paragraph)], bookmarks)
     levels = heading_levels([one.look if isinstance(one, _Paragraph) else Look() for one in blocks])
+    names, changes = subjects(heads, (one.text for one in blocks if isinstance(one, _Paragraph)))
+    waiting = [(pages[at].number, name) for at, name in reversed(changes.items())]
     asides = [(page.number, text) for page in reversed(pages) for text in reversed(page.asides)]
 
     def write_asides(before: float) -> None:
@@ -103,6 +107,11 @@ def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) ->
 
     margins: list[float] = []
     for block, level in zip(blocks, levels, strict=True):
+        first = block.page if isinstance(block, Joined) else block.lines[0].page
+        while waiting and waiting[-1][0] <= first:
+            write_asides(first)
+            builder.page(first)
+            builder.add(Kind.HEADING, waiting.pop()[1], RUNNING_HEAD)
         if isinstance(block, Joined):
             write_asides(block.page)
             builder.table(*block.cells())
@@ -120,6 +129,7 @@ def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) ->
         else:
             builder.add(Kind.PARAGRAPH, block.text, BOLD * block.look.bold)
     write_asides(float("inf"))
+    return names
 
 
 def _columns(items: list[Line | Grid]) -> list[list[Line | Grid]]:

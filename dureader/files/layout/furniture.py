@@ -9,12 +9,12 @@ from operator import attrgetter
 from dureader.files.layout.grids import text_of
 from dureader.files.layout.page import Grid, Line, Page
 from dureader.files.lines import SENTENCE_END
+from dureader.files.subjects import COUNTED_PAGE
 
 _PAGE_NUMBER = re.compile(
     r"[-–—－· ]{0,4}(?:(?:第|[Pp]age)? ?\d{1,4} ?[页頁]?[ ,，/]{0,3}"
     r"(?:(?:共|of|/) ?\d{1,4} ?[页頁]?)?|[ivx]{1,5}|[IVX]{1,5})[-–—－· ]{0,4}"
 )
-_COUNTED_PAGE = re.compile(r"第 ?\d+ ?[页頁]|\d+ ?/ ?\d+$|[Pp]age \d+")
 _ENTRY = re.compile(
     r"(?P<leader>(?:[.．·…⋯_-] ?){3}|…)? ?[(（]?(?P<page>\d{1,4}|[ivx]{1,5})[)）]?$"
 )
@@ -23,15 +23,18 @@ _NOTE = re.compile(r"\[\w{1,3}\]|[①-⑳*†]|\d{1,2} ?[^\d.、)）]")
 _HEAD_ZONE, _NUMBER_ZONE = 0.115, 0.2
 
 
-def drop_running_heads(pages: list[Page], body_size: float) -> None:
-    """And page numbers. A table that heads every page is kept once, for what it says."""
+def drop_running_heads(pages: list[Page], body_size: float) -> list[list[str]]:
+    """Takes running heads and page numbers off the pages. Returns the words over each page.
+
+    A table that heads every page is kept once, for what it says.
+    """
     edges = [(page, line) for page in pages for line in _at_the_edges(page)]
     outer = [line for page, line in edges if _depth(page, line) < _HEAD_ZONE]
     heads = {line: _unnumbered(line) for line in outer if not SENTENCE_END.search(line.text)}
     repeats = Counter(heads.values())
     running = _page_numbers([line for _, line in edges])
     running.update(
-        line for line in outer if line.parts and _COUNTED_PAGE.fullmatch(line.parts[-1].text)
+        line for line in outer if line.parts and COUNTED_PAGE.fullmatch(line.parts[-1].text)
     )
     # A slide's title may come again, but is large.
     running.update(
@@ -46,11 +49,21 @@ def drop_running_heads(pages: list[Page], body_size: float) -> None:
             and sum(line in running for line in lines) > 2 + len(lines) / 4
         ):
             running.update(line for line in lines if line.size < 1.1 * body_size)
+    tops = [line for page, line in edges if line in heads and _is_head(page, line)]
+    small = [line for line in tops if line.size < 0.95 * body_size and len(line.text) <= 60]
+    rows = Counter(round(line.baseline) for line in small)
+    # Each page may name a subject of its own. On a single page, the line also stays in the text.
+    named = {line for line in small if rows[round(line.baseline)] > 0.6 * len(pages)}
+    running.update(named if len(pages) > 1 else ())
     words = {line.text for line in running}
     running.update(line for line in heads if line.text in words and line.size < 1.1 * body_size)
     large = [line for page in pages for line in page.lines if line.size > 3 * body_size]
     stamps = Counter(map(_unnumbered, large))  # A watermark that is not slanted.
     running.update(line for line in large if stamps[_unnumbered(line)] > max(len(pages) / 2, 1))
+    names: dict[int, list[str]] = {page.number: [] for page in pages}
+    for line in dict.fromkeys(tops):
+        if line in named or (line in running and line.size < 1.3 * body_size):
+            names[line.page] += _words(line)
     places = {(line.text, round(line.baseline)) for line in running}
     seen: set[tuple[str, int]] = set()
     for page in pages:
@@ -60,12 +73,17 @@ def drop_running_heads(pages: list[Page], body_size: float) -> None:
                 if (item.text, round(item.baseline)) not in places:
                     kept.append(item)
                 continue
-            cells = " ".join(_COUNTED_PAGE.sub("", text_of(box.lines)) for box in item.boxes)
+            cells = " ".join(COUNTED_PAGE.sub("", text_of(box.lines)) for box in item.boxes)
             is_head = item.top - page.top < _HEAD_ZONE * (page.bottom - page.top)
             if not (is_head and (cells, round(item.top)) in seen):
                 kept.append(item)
             seen.add((cells, round(item.top)))
         page.items = kept
+    return list(names.values())
+
+
+def _is_head(page: Page, line: Line) -> bool:
+    return line.baseline - page.top < page.bottom - line.baseline
 
 
 def _page_numbers(lines: list[Line]) -> set[Line]:
@@ -101,14 +119,23 @@ def _at_the_edges(page: Page) -> Iterator[Line]:
 
 def _unnumbered(line: Line) -> tuple[str, int]:
     """What stays the same from page to page: the height, and the words but for a page number."""
-    parts = [part.text for part in line.parts or [line] if not _PAGE_NUMBER.fullmatch(part.text)]
-    words = _COUNTED_PAGE.sub("", " ".join(parts))
-    words = words.removeprefix(f"{line.page} ").removesuffix(f" {line.page}")
-    return words, round(line.baseline)
+    return " ".join(_words(line)), round(line.baseline)
+
+
+def _words(line: Line) -> list[str]:
+    """The pieces of a line, without its page number."""
+    parts = (part.text for part in line.parts or [line] if not _PAGE_NUMBER.fullmatch(part.text))
+    return [
+        COUNTED_PAGE.sub("", part)
+        .removeprefix(f"{line.page} ")
+        .removesuffix(f" {line.page}")
+        .strip()
+        for part in parts
+    ]
 
 
 def drop_contents(pages: list[Page]) -> None:
-    """Lines that end in rising page numbers, under that title or naming what follows."""
+    """Removes lists of contents: lines with rising page numbers, under 目录 or naming headings."""
     lines = [line for page in pages for line in page.lines]
     entries = [_entry(line) for line in lines]
     last = {_key(line.text): number for number, line in enumerate(lines)}

@@ -15,6 +15,7 @@ class Glyph(NamedTuple):
     after_space: bool = False
     after_gap: bool = False
     """PDFium guesses that a space comes before it."""
+    struck: bool = False
 
 
 class Rule(NamedTuple):
@@ -38,6 +39,8 @@ class Drawing:
     """The centres of small round or square marks, which is how browsers draw bullets."""
     asides: list[str] = field(default_factory=list)
     """Text that runs at a right angle to the rest."""
+    notes: list[str] = field(default_factory=list)
+    """What was left out of the page, or may have been misread."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -17,7 +17,10 @@ from dureader.files.scripts import Place, on_one_line
 _BULLET = re.compile(r"[•●○■◆◇▪▫◦‣➢►▶\uf000-\uf0ff]|[–·∗](?= )")
 _WIDE_GAP = 1.15
 _SMALLER = 0.9
-_NEIGHBOURS = 8
+_HIGHEST = 0.72
+"""How far a raised character may stand over its line, in font sizes."""
+_NEIGHBOURS, _LONGEST_SCRIPT = 8, 3
+_LEVELS = (0, -1, 1, -2, 2, -3, 3, -4, 4)
 _LEFT = attrgetter("left")
 
 Row = list[Glyph]
@@ -65,8 +68,12 @@ def rows_of(glyphs: Iterable[Glyph]) -> list[Row]:
 def _is_level(anchor: Glyph, glyph: Glyph, last: Glyph) -> bool:
     shift = abs(anchor.baseline - glyph.baseline)
     large, small = max(anchor.size, glyph.size), min(anchor.size, glyph.size)
-    is_script = 0.4 * large < small < _SMALLER * large and abs(glyph.left - last.right) < large
-    return shift < 0.3 * small or (is_script and shift < 0.6 * large)
+    if shift < 0.3 * small:
+        return True
+    gap = abs(glyph.left - last.right) / large
+    if gap < 0.2 and small > 0.3 * large:  # They touch, so one is raised or is in another font.
+        return shift < _HIGHEST * large
+    return 0.4 * large < small < _SMALLER * large and gap < 1 and shift < 0.6 * large
 
 
 def _is_under(last: Glyph, glyph: Glyph) -> bool:
@@ -102,12 +109,13 @@ def mended(rows: Sequence[Row]) -> list[Row]:
     kept: list[Row] = []
     for row in rows:
         first, level = row[0], round(row[0].baseline / 2)
-        for at in [n for near in (0, -1, 1) for n in levels[level + near][-_NEIGHBOURS:]]:
+        for at in [n for near in _LEVELS for n in levels.get(level + near, ())[-_NEIGHBOURS:]]:
             other, reach = kept[at], 0.8 * first.size
             touches = other[0].left - reach < row[-1].right and first.left < other[-1].right + reach
             if (
                 touches
                 and len(other) < 300
+                and (abs(round(other[0].baseline / 2) - level) < 2 or _fits_in(row, other))
                 and not _collides(both := sorted(other + row, key=_LEFT))
             ):
                 kept[at] = both
@@ -116,6 +124,19 @@ def mended(rows: Sequence[Row]) -> list[Row]:
             levels[level].append(len(kept))
             kept.append(row)
     return kept
+
+
+def _fits_in(one: Row, other: Row) -> bool:
+    """Whether the shorter row is a few raised or lowered glyphs that the longer leaves room for."""
+    short, long = sorted((one, other), key=len)
+    first, size = short[0], long[0].size
+    left, right = first.left + 0.2 * size, short[-1].right - 0.2 * size
+    return (
+        len(short) <= _LONGEST_SCRIPT
+        and abs(first.baseline - long[0].baseline) < _HIGHEST * size
+        and any(abs(first.left - glyph.right) < 0.3 * size for glyph in long)
+        and not any(glyph.left < right and left < glyph.right for glyph in long)
+    )
 
 
 def note_marks(rows: Iterable[Row]) -> set[str]:
@@ -163,16 +184,19 @@ def _is_spaced_out(parts: list[Line]) -> bool:
 
 def _places(row: Row) -> list[Place]:
     largest = max(glyph.size for glyph in row)
-    if min(glyph.size for glyph in row) > _SMALLER * largest:
-        return [Place.LINE] * len(row)
-    baseline = median_high(g.baseline for g in row if g.size > _SMALLER * largest)
-    return [
-        Place.LINE
-        if glyph.size > _SMALLER * largest or -0.18 < shift < 0.08 or glyph.text in "，。、"
-        else (Place.ABOVE if shift < 0 else Place.BELOW)
-        for glyph in row
-        for shift in [(glyph.baseline - baseline) / largest]
-    ]
+    baseline = median_high([g.baseline for g in row if g.size > _SMALLER * largest])
+
+    def place(glyph: Glyph) -> Place:
+        shift = (glyph.baseline - baseline) / largest
+        if (
+            glyph.size > _SMALLER * largest
+        ):  # At full size, only a figure counts as raised or lowered.
+            moved = abs(shift) >= 0.3 and glyph.text in "0123456789+-−"
+        else:
+            moved = not -0.18 < shift < 0.08 and glyph.text not in "，。、"
+        return (Place.ABOVE if shift < 0 else Place.BELOW) if moved else Place.LINE
+
+    return [Place.LINE if glyph.baseline == baseline else place(glyph) for glyph in row]
 
 
 def _plain(row: Row, page: int, marks: Collection[str]) -> Line:
@@ -180,8 +204,15 @@ def _plain(row: Row, page: int, marks: Collection[str]) -> Line:
     latin = [glyph for glyph in row if glyph.text.isascii()]
     monospaced = row[0].monospaced and all(glyph.monospaced for glyph in latin)
     gaps = [(glyph.left - before.right) / size for before, glyph in pairwise(row)]
-    slack = max(sorted(gaps)[len(gaps) * 2 // 3], 0) if len(gaps) > 5 else 0  # From justifying.
-    places = _places(row)
+    # Justifying widens most gaps. Short words have many spaces too, but not between their letters.
+    slack = tracking = 0.0
+    if len(gaps) > 5 and not (monospaced and len(latin) == len(row)):
+        ordered = sorted(gaps)
+        slack, tracking = (max(ordered[len(gaps) * n // 12], 0) for n in (8, 3))
+    places = [
+        Place.STRUCK if glyph.struck else place
+        for glyph, place in zip(row, _places(row), strict=True)
+    ]
     runs: list[tuple[list[str], Place]] = [([row[0].text], places[0])]
     for (before, glyph), gap, place in zip(pairwise(row), gaps, places[1:], strict=True):
         if glyph.after_space or gap > _WIDE_GAP:
@@ -190,7 +221,7 @@ def _plain(row: Row, page: int, marks: Collection[str]) -> Line:
             # Word processors set up to a quarter of a character around Latin words unasked.
             spaced = gap > min(0.27 + 3 * slack, 0.8 + slack)
         else:
-            spaced = gap - slack > (0.05 if glyph.after_gap else 0.4) or gap > 0.8
+            spaced = gap - tracking > (0.05 if glyph.after_gap else 0.4) or gap > 0.8
         if place is not runs[-1][1]:
             runs.append(([], place))
         runs[-1][0].append(" " * spaced + glyph.text)

@@ -14,21 +14,25 @@ from dureader.files.builder import Builder
 from dureader.files.layout.document import read_page, write
 from dureader.files.limits import Limits
 from dureader.files.ocr.recognition import recognise
+from dureader.files.subjects import with_names
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
 _WIDEST = 2000
 
 
-def read_picture(data: bytes, limits: Limits) -> Document:
+def read_picture(data: bytes, limits: Limits, name: str = "") -> Document:
     builder = Builder(limits)
-    pages = [read_page(recognise(one), n) for n, one in enumerate(_frames(data, limits), 1)]
-    write(pages, (), builder)
+    pages = []
+    for number, drawing in enumerate(map(recognise, _frames(data, limits)), 1):
+        pages.append(read_page(drawing, number))
+        builder.notes += drawing.notes
+    title = with_names(name, write(pages, (), builder))
     builder.notes += [f"page {p.number}, where OCR finds no text" for p in pages if not p.items]
-    return builder.document()
+    return builder.document(title or None)
 
 
 def _frames(data: bytes, limits: Limits) -> Iterator[np.ndarray]:
-    """In grey, the right way up and no larger than OCR needs. Only a TIFF has several pages."""
+    """In RGB, the right way up and no larger than OCR needs. Only a TIFF has several pages."""
     from PIL import Image, ImageOps
 
     try:
@@ -42,12 +46,12 @@ def _frames(data: bytes, limits: Limits) -> Iterator[np.ndarray]:
             frame = ImageOps.exif_transpose(image)
             if frame.mode.startswith("I;16"):
                 frame = frame.point(lambda value: value / 256)
-            grey = frame.convert("L")
+            picture = frame.convert("RGB")
             if frame.has_transparency_data:
-                paper = Image.new("L", frame.size, 255)
-                grey = Image.composite(grey, paper, frame.convert("LA").getchannel("A"))
-            grey.thumbnail((_WIDEST, 100 * _WIDEST))
-            yield np.asarray(grey)
+                paper = Image.new("RGB", frame.size, "white")
+                picture = Image.composite(picture, paper, frame.convert("RGBA").getchannel("A"))
+            picture.thumbnail((_WIDEST, 100 * _WIDEST))
+            yield np.asarray(picture)
     except InputError:
         raise
     except Image.DecompressionBombError as error:

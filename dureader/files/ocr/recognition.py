@@ -12,12 +12,14 @@ import numpy as np
 
 from dureader.files.layout.page import Drawing, Glyph, Rule
 from dureader.files.lines import is_wide
+from dureader.files.ocr.seals import without_seals
 
 PAGE_PIXELS = 2_400_000
 """What a page is drawn with: about 160 dots an inch for A4."""
 _TALLEST_STRIP, _SHORTEST_SIDE = 2600, 736
 _BODY_SIZE = 12
 """Lengths are scaled to make the usual character this large, as if they were points."""
+_SURE = 0.8
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 
 
@@ -51,9 +53,10 @@ def _engine() -> Any:
 
 
 def recognise(picture: np.ndarray) -> Drawing:
-    """`picture` is grey, and may lie on its side, upside down or askew."""
+    """`picture` is in RGB, and may lie on its side, upside down or askew."""
     import cv2
 
+    picture, is_sealed = without_seals(picture)
     found = _read(picture)
     upright = sum(len(one.text) for one in found if one.height > one.right - one.left)
     if 2 * upright > sum(len(one.text) for one in found):
@@ -63,6 +66,7 @@ def recognise(picture: np.ndarray) -> Drawing:
         other = _read(np.rot90(picture, 2))
         if _sureness(other) > _sureness(found):
             picture, found = np.rot90(picture, 2), other
+    is_unsure = any(one.score < _SURE and len(one.text) > 1 for one in found)
     found = [one for one in found if one.score > 0.5]
     if not found:
         return Drawing(0, 1)
@@ -70,10 +74,14 @@ def recognise(picture: np.ndarray) -> Drawing:
     slope = median(slopes or [0])
     turn = cv2.getRotationMatrix2D((0, 0), math.degrees(math.atan(slope)), 1)
     level = [one for one in found if abs(one.slope - slope) < 0.3 or len(one.text) < 3]
+    is_slanted = 0 < len(level) < len(found)
     found = level or found  # Without watermarks and the rims of seals.
     usual = median(one.size for one in found for _ in one.text)
     scale = _BODY_SIZE / usual
     drawing = Drawing(0, scale * len(picture))
+    drawing.notes += ["the words of a red seal"] * is_sealed
+    drawing.notes += ["lines that OCR could not read, or may have misread"] * is_unsure
+    drawing.notes += ["slanted text, taken for a watermark"] * is_slanted
     lines = [_glyphs(one, turn * scale, usual, scale) for one in found]
     drawing.glyphs = [glyph for line in _in_order(lines) for glyph in line]
     ink = cv2.adaptiveThreshold(

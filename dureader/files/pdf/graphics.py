@@ -14,15 +14,32 @@ from dureader.files.pdf.text import turned
 _THICKEST_RULE, _LARGEST_DOT = 3.0, 7.0
 _MAX_STEPS = 50_000
 """A page with more is a map or a plan, and the rest of its paths are passed over."""
-_DEEPEST_FORM = 8
+_DEEPEST_FORM, _MAX_STROKES = 8, 200
 
 Point = tuple[float, float]
 
 
+def strokes_of(annotation: Any) -> Iterator[tuple[Point, Point]]:
+    """The two lines through the middle of each box that a strike-out annotation marks.
+
+    The file does not say which way the text runs, so one is level and the other upright.
+    """
+    box = raw.FS_QUADPOINTSF()
+    for index in range(min(raw.FPDFAnnot_CountAttachmentPoints(annotation), _MAX_STROKES)):
+        raw.FPDFAnnot_GetAttachmentPoints(annotation, index, box)
+        xs, ys = (box.x1, box.x2, box.x3, box.x4), (box.y1, box.y2, box.y3, box.y4)
+        x, y = sum(xs) / 4, sum(ys) / 4
+        yield from (((min(xs), y), (max(xs), y)), ((x, min(ys)), (x, max(ys))))
+
+
 class Graphics:
-    def __init__(self, page: Any, drawing: Drawing) -> None:
-        """Adds the page's rules and dots to `drawing`."""
+    def __init__(self, page: Any, drawing: Drawing, strokes: list[tuple[Point, Point]]) -> None:
+        """Adds the page's rules and dots to `drawing`, and those of `strokes` that are level."""
         self._drawing, self._rotation = drawing, page.get_rotation()
+        for stroke in strokes:
+            (x, y), (next_x, next_y) = (turned(*end, self._rotation) for end in stroke)
+            if y == next_y:
+                drawing.across.append(Rule(y, min(x, next_x), max(x, next_x)))
         self.steps = 0
         """How many objects other than text, and segments of paths, have been read."""
         self.pictures: list[tuple[int, int]] = []

@@ -4,7 +4,7 @@ import ctypes
 import math
 import unicodedata
 from collections import Counter
-from itertools import groupby
+from itertools import accumulate, compress, groupby, pairwise
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
@@ -19,9 +19,10 @@ _CHARACTERS: dict[int, str | int] = {
     2: "-",  # PDFium's mark for a hyphen at the end of a line.
     0xFFFE: "-",
     # Fonts draw a radical and its ideograph with one glyph, and many PDFs name the radical.
+    # Ligatures and the italic letters of formulas are as hard to search for.
     **{
         code: unicodedata.normalize("NFKC", chr(code))
-        for code in (*range(0x2F00, 0x2FD6), *range(0xFB00, 0xFB05))
+        for code in (*range(0x2F00, 0x2FD6), *range(0xFB00, 0xFB05), *range(0x1D400, 0x1D800))
     },
     **RADICALS,
 }
@@ -35,6 +36,8 @@ class Text(NamedTuple):
     sideways: list[str]
     slanted: str
     """A watermark, as a rule."""
+    invisible: set[int]
+    """The positions in `glyphs` of those that are drawn with no ink."""
 
 
 class _Type(NamedTuple):
@@ -43,6 +46,7 @@ class _Type(NamedTuple):
     bold: bool
     monospaced: bool
     font: str
+    invisible: bool
 
 
 def turned(x: float, y: float, rotation: int) -> tuple[float, float]:
@@ -76,6 +80,7 @@ def read_text(text: Any, rotation: int) -> Text:
     x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
     glyphs: list[Glyph] = []
     others: list[tuple[bool | None, str]] = []
+    invisible: set[int] = set()
     after_space = after_gap = False
     first_half = 0
     for index in range(text.count_chars()):
@@ -90,7 +95,7 @@ def read_text(text: Any, rotation: int) -> Text:
         if character.isspace() and raw.FPDFText_IsGenerated(handle, index) == 1:
             after_gap = True
             continue
-        size, angle, bold, monospaced, font = types.at(index)
+        size, angle, bold, monospaced, font, inkless = types.at(index)
         unnamed = raw.FPDFText_HasUnicodeMapError(handle, index) == 1
         # PDFium knows the codes of the font Symbol, but not those of Wingdings.
         if 0xF000 <= code < 0xF100 or "dings" in font:
@@ -112,22 +117,42 @@ def read_text(text: Any, rotation: int) -> Text:
         right = max(turned(box.left, box.top, rotation), turned(box.right, box.bottom, rotation))[0]
         if not (0.01 < size < 1e6 and math.isfinite(left + right + baseline)):
             left, right, baseline, size = 0, 0, 0, 1
+        if inkless:
+            invisible.add(len(glyphs))
         glyphs.append(
             Glyph(character, left, right, baseline, size, bold, monospaced, after_space, after_gap)
         )
         after_space = after_gap = False
     runs = [(key, "".join(c for _, c in run)) for key, run in groupby(others, lambda one: one[0])]
     sideways = [words.strip() for is_slanted, words in runs if is_slanted is False]
-    return Text(glyphs, sideways, "".join(words for is_slanted, words in runs if is_slanted))
+    slanted = "".join(words for is_slanted, words in runs if is_slanted)
+    return Text(glyphs, sideways, slanted, invisible)
+
+
+def on_page(glyphs: list[Glyph], left: float, top: float, right: float, foot: float) -> list[Glyph]:
+    """Without the text beyond these edges. Words that only run over an edge stay whole."""
+    inside = [
+        one.right > left and one.left < right and top < one.baseline < foot + one.size
+        for one in glyphs
+    ]
+    if all(inside):
+        return glyphs
+    breaks = (
+        abs(one.baseline - last.baseline) > last.size / 2 or abs(one.left - last.right) > last.size
+        for last, one in pairwise(glyphs)
+    )
+    runs = list(accumulate(breaks, initial=0))
+    seen = set(compress(runs, inside))
+    return [glyph for glyph, run in zip(glyphs, runs, strict=True) if run in seen]
 
 
 class _Types:
-    """Each character's type. Those of one object share it, and objects share fonts."""
+    """Looks up a character's size, angle and font, once for each text object and each font."""
 
     def __init__(self, handle: Any) -> None:
         self._handle, self._matrix = handle, raw.FS_MATRIX()
         self._fonts: dict[bytes, tuple[bool, bool, str]] = {}
-        self._object, self._type = b"", _Type(1, 0, False, False, "")
+        self._object, self._type = b"", _Type(1, 0, False, False, "", False)
 
     def at(self, index: int) -> _Type:
         holder = raw.FPDFText_GetTextObject(self._handle, index)
@@ -138,14 +163,16 @@ class _Types:
             bold, monospaced, name = self._fonts[font]
             raw.FPDFText_GetMatrix(self._handle, index, matrix)
             size = raw.FPDFText_GetFontSize(self._handle, index)
+            mode = raw.FPDFTextObj_GetTextRenderMode(holder)
             self._object, self._type = (
                 bytes(holder),
                 _Type(
                     abs(size) * math.hypot(matrix.a, matrix.b),
                     math.degrees(math.atan2(matrix.b, matrix.a)),
-                    bold or raw.FPDFTextObj_GetTextRenderMode(holder) in _STROKED,
+                    bold or mode in _STROKED,
                     monospaced,
                     name,
+                    mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
                 ),
             )
         return self._type

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from dureader.documents import Document, Kind
@@ -11,6 +11,7 @@ from dureader.files.builder import BOLD, Builder, Cell
 from dureader.files.headings import Look, could_head, heading_levels
 from dureader.files.labels import Style, label_of
 from dureader.files.limits import Limits
+from dureader.files.subjects import COUNTED_PAGE, RUNNING_HEAD, subjects, with_names
 from dureader.files.word.inline import Inline
 from dureader.files.word.numbering import Numbering
 from dureader.files.word.parts import Parts, W, is_on, name_of, number, value, within
@@ -21,7 +22,7 @@ _CODE_STYLE = re.compile(r"\bcode\b|preformatted|verbatim|代码|代碼|预设�
 _LIST_STYLE = re.compile(r"list (?:bullet|number) ([2-5])")
 _TITLE_STYLES = ("title", "标题", "標題")
 _TITLE_SIZE = 1000
-_MAX_COLUMNS = 1000
+_MAX_COLUMNS, _MOST_HEADER_WORDS = 1000, 6
 
 
 class _Block(NamedTuple):
@@ -29,15 +30,21 @@ class _Block(NamedTuple):
     look: Look
     depth: int = 0
     cells: tuple[Cell, ...] = ()
+    section: int = 0
 
 
-def read_word(data: bytes, limits: Limits) -> Document:
+def read_word(data: bytes, limits: Limits, name: str = "") -> Document:
+    """`name` is its title, before which the names in its page headers are put."""
     builder = Builder(limits)
     with office_archive(data, limits, "Word", ".docx") as archive:
         parts = Parts(archive)
-        blocks = list(_Body(parts, builder).read(parts.body))
+        body = _Body(parts, builder)
+        blocks = list(body.read(parts.body))
+        heads = list(body.heads())
         if len(parts.related("comments")):
             builder.notes.append("comments")
+    names, changes = subjects(heads, (block.look.text for block in blocks))
+    blocks = list(_with_subjects(blocks, changes))
     looks = [block.look if block.kind == Kind.PARAGRAPH else Look() for block in blocks]
     for is_code, group in groupby(
         zip(blocks, heading_levels(looks), strict=True), lambda pair: pair[0].kind == Kind.CODE
@@ -45,19 +52,29 @@ def read_word(data: bytes, limits: Limits) -> Document:
         if is_code:
             builder.add(Kind.CODE, "\n".join(block.look.text for block, _ in group).strip("\n"))
             continue
-        for (kind, look, depth, cells), level in group:
+        for (kind, look, depth, cells, _), level in group:
             if cells:
                 builder.table(cells)
-            elif level:
-                builder.add(Kind.HEADING, look.text, level)
+            elif level or kind == Kind.HEADING:
+                builder.add(Kind.HEADING, look.text, level or RUNNING_HEAD)
             else:
                 builder.add(kind, look.text, depth if kind == Kind.ITEM else BOLD * look.bold)
-    return builder.document()
+    return builder.document(with_names(name, names) or None)
+
+
+def _with_subjects(blocks: list[_Block], changes: dict[int, str]) -> Iterator[_Block]:
+    """Puts a heading before each of Word's sections whose page header names a new subject."""
+    for section, group in groupby(blocks, lambda block: block.section):
+        if subject := changes.pop(section, None):
+            yield _Block(Kind.HEADING, Look(subject))
+        yield from group
 
 
 class _Body:
     def __init__(self, parts: Parts, builder: Builder) -> None:
-        self._builder = builder
+        self._builder, self._parts = builder, parts
+        self._sections: list[Any] = []
+        """The settings of each section that has ended. They stand in its last paragraph."""
         self._styles = Styles(parts.related("styles"))
         self._numbering = Numbering(parts.related("numbering"), self._styles)
         self._notes = {
@@ -78,10 +95,28 @@ class _Body:
                 if not label or label.style <= Style.ARTICLE or block.look.level:
                     yield from map(self._note, waiting)
                     waiting = []
-            yield block
+            yield block._replace(section=len(self._sections))
             waiting += self._cited
             self._cited = []
         yield from map(self._note, waiting + self._cited)
+
+    def heads(self) -> Iterator[list[str]]:
+        """The words in each section's page header. A section with none keeps the one before."""
+        known: dict[Any, list[str]] = {}
+        words: list[str] = []
+        for section in (*self._sections, *self._parts.body.iterchildren(f"{W}sectPr")):
+            for reference in section.iterchildren(f"{W}headerReference"):
+                if reference.get(f"{W}type", "default") == "default":
+                    header = self._parts.linked(reference)
+                    if header not in known:
+                        known[header] = list(islice(self._words(header), _MOST_HEADER_WORDS))
+                    words = known[header]
+            yield words
+
+    def _words(self, header: Any) -> Iterator[str]:
+        for paragraph in within(header, "p"):
+            text = COUNTED_PAGE.sub("", Inline(paragraph, self._styles, lambda _: "", []).text)
+            yield from filter(None, map(str.strip, re.split(r"[\t\n]|\s\s", text)))
 
     def _cite(self, reference: Any) -> str:
         note = self._notes.get((name_of(reference), reference.get(f"{W}id")))
@@ -98,6 +133,7 @@ class _Body:
         for element in within(parent, "p", "tbl", "altChunk"):
             if name_of(element) == "p":
                 yield from self._paragraph(element)
+                self._sections += element.iterfind(f"{W}pPr/{W}sectPr")
             elif name_of(element) == "tbl":
                 yield from self._table(element)
             else:

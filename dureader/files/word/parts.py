@@ -16,6 +16,8 @@ class Parts:
         self._names = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
         main = self._links("")["officeDocument"]
         self._related = self._links(main)
+        self._parsed: dict[str | None, Any] = {}
+        self._by_id = self._links(main, "Id")
         self.body = self._parse(main).find(f"{W}body")
         if self.body is None:
             raise ValueError("no body")
@@ -25,11 +27,19 @@ class Parts:
         name = self._related.get(kind)
         return self._parse(name) if name in self._names else etree.Element(kind)
 
-    def _links(self, source: str) -> dict[str, str]:
+    def linked(self, reference: Any) -> Any:
+        """The root of the part that an element names by its id, or an empty one."""
+        key = next((text for name, text in reference.items() if name.endswith("}id")), "")
+        name = self._by_id.get(key)
+        if name in self._names and name not in self._parsed:
+            self._parsed[name] = self._parse(name)
+        return self._parsed.get(name, etree.Element("missing"))
+
+    def _links(self, source: str, by: str = "Type") -> dict[str, str]:
         folder, name = posixpath.split(source)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
         return {
-            link.get("Type", "").rpartition("/")[2]: posixpath.normpath(
+            link.get(by, "").rpartition("/")[2]: posixpath.normpath(
                 posixpath.join("/", folder, link.get("Target", "").lower())
             ).lstrip("/")
             for link in (self._parse(listing) if listing in self._names else ())

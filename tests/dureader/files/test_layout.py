@@ -8,6 +8,7 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 from dureader.documents import Kind
+from dureader.retrieval.passages import split
 from tests.dureader.files.looking import grids, outline, read, texts
 from tests.dureader.files.makers import FONT, MANUAL, drawn_pdf
 
@@ -207,7 +208,7 @@ def test_contents_are_left_out_but_not_a_price_list():
     assert outline(source) == ["# 安装", BODY, "# 保养", *prices]
 
 
-def test_running_heads_that_name_their_section_are_left_out():
+def test_running_heads_that_name_their_section_become_its_heading():
     names = ["安装"] * 3 + ["保养"] * 3 + ["附录"]
     source = placed(
         *(
@@ -215,7 +216,8 @@ def test_running_heads_that_name_their_section_are_left_out():
             for n, name in enumerate(names, 5)
         )
     )
-    assert source.text.split() == [BODY] * 7
+    assert texts(source, Kind.PARAGRAPH) == [BODY] * 7
+    assert texts(source, Kind.HEADING) == list(dict.fromkeys(names))
 
 
 def test_raised_figures_and_note_marks_make_no_other_number():
@@ -281,3 +283,54 @@ def test_what_was_typed_into_a_form_is_read():
     canvas.showPage()
     canvas.save()
     assert read("a.pdf", stream.getvalue()).text.replace(" ", "") == "型号：KD-310"
+
+
+def test_a_command_of_short_words_keeps_its_spaces():
+    words = [(72, "$"), (84, "ip"), (102, "a"), (114, "ls"), (132, "up")]
+    source = placed([*downward(BODY), *((x, 700, word, 10, "Courier") for x, word in words)])
+    assert texts(source, Kind.CODE) == ["$ ip a ls up"]
+
+
+@pytest.mark.parametrize("last", [False, True])
+@pytest.mark.parametrize("rise", [-4, 0, 5])
+def test_a_letter_in_another_font_stays_in_its_sentence(last, rise):
+    before, letter, after = (
+        (72, 700, "传动效率记作"),
+        (144, 700 + rise, "η", 12, "Symbol"),
+        (151.3, 700, "，一般取九成。"),
+    )
+    source = placed([before, after, letter] if last else [before, letter, after])
+    assert source.text == "传动效率记作η，一般取九成。"
+
+
+def test_a_fraction_over_a_bar_is_not_one_number():
+    line = [(72, 700, "加入2"), (104, 706, "3", 8), (104, 695, "4", 8), (110, 700, "杯水。")]
+    source = placed(line, finish=lambda canvas: canvas.line(103, 703.5, 109, 703.5))
+    assert source.text == "加入2 3/4杯水。"
+
+
+@pytest.mark.parametrize("line", [(72, 738, 200, 738), (20, 744, 580, 744)])
+def test_an_underline_or_a_grid_line_strikes_nothing_out(line):
+    assert placed(downward(BODY[:20]), finish=lambda canvas: canvas.line(*line)).text == BODY[:20]
+
+
+def test_a_reviewer_s_strike_out_counts():
+    def strike(canvas):
+        corners = [108, 750, 132, 750, 108, 737, 132, 737]
+        canvas.highlightAnnotation("", (108, 737, 132, 750), corners)
+
+    data = drawn_pdf(["运费为十八十二元。"], finish=strike).replace(b"/Highlight", b"/StrikeOut")
+    assert read("a.pdf", data).text == "运费为~~十八~~十二元。"
+
+
+def test_articles_with_dotted_numbers_are_found_and_named_once():
+    lines = [
+        f"第3.{n}条 借用设备应当在{n}日内归还，逾期的暂停借用资格一个月，并且通报所在部门"
+        for n in (4, 5)
+    ]
+    assert [one.article for one in split(placed(downward(*lines)))] == ["第3.4条", "第3.5条"]
+    headed = placed(downward(("3.4 借用", 16), BODY, ("3.5 归还", 16), BODY))
+    assert [(*one.section, one.article) for one in split(headed)] == [
+        ("3.4 借用", None),
+        ("3.5 归还", None),
+    ]

@@ -99,3 +99,15 @@ def test_a_long_list_is_refused_without_being_parsed(monkeypatch):
     monkeypatch.delattr("markdown_it.MarkdownIt.parse")
     with pytest.raises(InputError, match="over the limit"):
         read("a.md", "- 好\n" * 5000, limits=Limits(blocks=1000))
+
+
+@pytest.mark.parametrize(
+    "text", ["展位为3*4*2.5米", "桌面1.2米*0.6米，垫子2米*1米", "电话139****2046"]
+)
+def test_stars_between_figures_are_no_emphasis(text):
+    assert read("a.md", text).text == text
+
+
+def test_attributes_of_pictures_and_links_are_left_out():
+    text = '![](a.png){ width="30%" align=left }点击[下载](b){ .button }，填入 {name}。'
+    assert read("a.md", text).text == "点击下载，填入 {name}。"

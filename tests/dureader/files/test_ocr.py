@@ -5,14 +5,16 @@ import socket
 import sys
 from functools import cache
 
+import numpy as np
 import pypdfium2
 import pytest
 from click.testing import CliRunner
-from PIL import Image
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 from reportlab.lib.utils import ImageReader
 
 from dureader import InputError
 from dureader.files import Limits, folders
+from dureader.files.ocr.seals import without_seals
 from dureader.retrieval import Index, build_index
 from serve.cli import main
 from tests.dureader.files.looking import grids, read
@@ -103,3 +105,23 @@ def test_a_missing_extra_is_named_before_any_work(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "rapidocr", None)
     with pytest.raises(InputError, match=r"pip install .*\[ocr\]"):
         build_index([tmp_path], tmp_path / "index", ocr=True)
+
+
+@pytest.mark.parametrize("rim", ["ellipse", "rectangle"])
+def test_text_under_a_red_seal_is_read(rim):
+    page = scan().convert("RGB")
+    seal = Image.new("RGB", page.size, "white")
+    pen, ink = ImageDraw.Draw(seal), (225, 45, 55)
+    getattr(pen, rim)((170, 20, 390, 240), outline=ink, width=7)
+    pen.regular_polygon((280, 190, 42), 5, fill=ink)
+    source = read("a.png", saved(ImageChops.multiply(page, seal)), ocr=True)
+    assert source.text.startswith(TEXT)
+    assert grids(source) == [ROWS]
+    assert source.notes == ("the words of a red seal",)
+
+
+def test_red_text_is_no_seal():
+    red = np.asarray(ImageOps.colorize(scan(), (220, 30, 30), "white").crop((0, 0, 580, 130)))
+    grey, is_sealed = without_seals(red)
+    assert not is_sealed
+    assert grey.min() < 100

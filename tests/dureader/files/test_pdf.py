@@ -145,3 +145,13 @@ def test_threads_can_read_at_once():
     data = typeset_pdf(MANUAL)
     with ThreadPoolExecutor(8) as pool:
         assert {source.text for source in pool.map(read, [data] * 32)} == {"\n".join(MANUAL)}
+
+
+def test_a_scan_s_invisible_text_layer_is_read():
+    def scan(canvas):
+        canvas.drawImage(ImageReader(Image.new("L", (90, 90), 200)), 0, 0, 595, 842)
+        for number, line in enumerate(MANUAL[1::3]):
+            canvas.drawString(72, 700 - 40 * number, line, mode=3)
+
+    source = read(drawn_pdf([], finish=scan))
+    assert (source.text.split(), source.notes) == (MANUAL[1::3], ())

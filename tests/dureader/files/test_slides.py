@@ -93,3 +93,44 @@ def test_a_diagram_s_text(deck):
     link = etree.Element("relIds", {qn("r:dm"): slide.part.relate_to(part, "diagramData")})
     table.getparent().replace(table, link)
     assert outline(read("a.pptx", saved(deck))) == ["# 流程", "先审批"]
+
+
+@pytest.mark.parametrize("order", [range(6), [5, 0, 3, 2, 4, 1], [0, 2, 4, 1, 3, 5]])
+def test_cards_are_each_read_to_their_end(deck, order):
+    texts = [
+        "单人间",
+        "每晚180元，不含早餐",
+        "双人间",
+        "每晚260元，含早餐",
+        "套房",
+        "每晚520元，含早餐",
+    ]
+    shapes = add_slide(deck).shapes
+    for at in order:
+        place = at // 2 * 3_000_000, 1_000_000 + at % 2 * 800_000
+        shapes.add_textbox(*place, 2_500_000, 600_000).text = texts[at]
+    assert read("a.pptx", saved(deck)).text.split() == texts
+
+
+def test_a_chart_keeps_its_outer_categories_and_its_number_format(deck):
+    data = CategoryChartData(number_format="0.0%")
+    for city in ("宁波", "温州"):
+        category = data.add_category(city)
+        category.add_sub_category("线上")
+        category.add_sub_category("门店")
+    data.add_series("退货率", [0.07, 0.011, 0.035, 1e-3 / 3])
+    add_slide(deck).shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, *BOX, data)
+    [grid] = grids(read("a.pptx", saved(deck)))
+    assert grid[1:] == [
+        ["宁波 线上", "7.0%"],
+        ["宁波 门店", "1.1%"],
+        ["温州 线上", "3.5%"],
+        ["温州 门店", "0.0%"],
+    ]
+
+
+def test_comments_are_listed(deck):
+    slide = add_slide(deck, "报价")
+    part = Part(PackURI("/ppt/comments/comment1.xml"), "text/xml", slide.part.package, b"<a/>")
+    slide.part.relate_to(part, "http://schemas.microsoft.com/office/2018/10/relationships/comments")
+    assert read("a.pptx", saved(deck)).notes == ("comments on slide 1",)
