@@ -80,6 +80,18 @@ def run_config(values: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
+def start_digest(progress: dict[str, Any], built_in: str | None) -> str | None:
+    """The SHA-256 of the weights that a run began from, or None if that is unknown.
+
+    Earlier checkpoints do not record it, but it is known if they began from a `built_in` model.
+    """
+    released = {
+        "fast": "2090a8f083768dd5df8b0dc0d20885c9942e4c210c7bb275f194eebe9ec46bcc",
+        "meaning": "ff16dd3751123d1595bef4fcb42a5130ff2eb730d54d76fab3ee01366f26c638",
+    }
+    return progress.get("start_digest") or released.get(built_in or "")
+
+
 def began_without_word_classes(config: Path) -> bool:
     """Whether the run with this config.yaml must go on with zeros as its `word_class` feature.
 

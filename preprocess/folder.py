@@ -1,7 +1,8 @@
-"""What preparation may replace in a run's folder, and whether the run is about the same data."""
+"""Checks that preparing data in a run's folder replaces no file of the user's and spoils no run."""
 
 import json
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
@@ -25,16 +26,20 @@ def _is_label(line: str) -> bool:
     return list(json.loads(line)) == SUBMISSION_FIELDS
 
 
-def check_same_data(out: Path, key: str) -> None:
-    """A run's labels and report describe the data that its checkpoint was trained on."""
+def saved_progress(out: Path) -> dict[str, Any]:
+    """The run's `Progress` as a dict, read without the weights. Empty if there is no checkpoint."""
     if not (file := out / CHECKPOINT).exists():
-        return
+        return {}
     try:
         with safe_open(file, "numpy") as opened:
-            before = json.loads(opened.metadata()["progress"])["data_key"]
+            return dict(json.loads(opened.metadata()["progress"]))
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{file} is damaged: {error}") from error
-    if before != key:
+
+
+def check_same_data(out: Path, key: str) -> None:
+    """Refuse to prepare other data in a run's folder than its checkpoint was trained on."""
+    if saved_progress(out).get("data_key", key) != key:
         raise InputError(
             f"{out} was trained on other data, or on data prepared in another way. "
             "Give it the data that it had, or choose another --out."
@@ -42,7 +47,7 @@ def check_same_data(out: Path, key: str) -> None:
 
 
 def with_word_classes(config: Config, out: Path) -> Config:
-    """Have jieba give the classes that are asked for, unless the network began without them."""
+    """Switch `jieba` to `jieba+classes` if word classes are asked for and the network is new."""
     reading = config.reading
     if reading.segmenter != "jieba" or "word_class" not in reading.features or config.train.init:
         return config

@@ -36,7 +36,11 @@ _PARTS = 4
 
 class EncoderTask:
     def __init__(self, config: Config, out: Path) -> None:
-        self._config, self._name, self._start = config, out.resolve().name, starting_model(config)
+        self._config, self._name, self._start = (
+            config,
+            out.resolve().name,
+            starting_model(config, out),
+        )
         cache = _prepare(config, out)
         self._train, self._dev = (read_examples(cache / f"{n}{SUFFIX}") for n in ("train", "dev"))
         self.notes, self.data_key = list(describe_report(cache)), cache.name

@@ -14,13 +14,13 @@ from dureader.errors import InputError
 from dureader.extractors.heads import Heads
 from dureader.extractors.models import span_extractor
 from dureader.extractors.runs.ranker import Ranker
+from dureader.reader import Reader
 from dureader.reading.saved import RANKER, WEIGHTS, ModelInfo
 from dureader.reading.span.extractor import SpanExtractor
 from dureader.reading.span.features import feature_width
 from dureader.reading.span.inputs import Batch
 from dureader.reading.span.runtime import Runtime
 from dureader.reading.span.vocabulary import Vocabulary
-from dureader.reader import Reader
 from dureader.storage import atomic_folder
 from model.networks import describe_network
 from model.networks.base import SpanNetwork
@@ -43,7 +43,7 @@ _RANKER_QUESTIONS = 2000
 class SpanTask:
     def __init__(self, config: Config, out: Path) -> None:
         self._config, self._name = config, out.resolve().name
-        start = starting_model(config)
+        start = starting_model(config, out)
         self._cache = prepare(config, out, Vocabulary.load(start) if start else None)
         self._train = Store(self._cache / "train")
         self._vocabulary = Vocabulary.load(self._cache)

@@ -24,6 +24,8 @@ class Progress:
     epoch_loss: float = 0.0
     epoch_seconds: float = 0.0
     history: list[dict[str, Any]] = field(default_factory=list)
+    start_digest: str | None = None
+    """The SHA-256 of the weights of `train.init` when the run began."""
 
 
 def save_checkpoint(out: Path, progress: Progress, state: dict[str, np.ndarray]) -> None:

@@ -23,6 +23,7 @@ from model.training.folder import METRICS
 from model.training.optimiser import Optimiser
 from model.training.parallel import Group
 from model.training.plan import batches, passes, share
+from model.training.start import start_digest
 from preprocess.config import TrainSettings
 
 # The first of these that a task reports picks the best epoch.
@@ -54,12 +55,13 @@ class Trainer:
         self._optimiser = Optimiser(task.network, settings)
         self._batch_size = settings.questions_per_update(len(task.sizes))
         self._steps_per_epoch = math.ceil(len(task.sizes) / self._batch_size)
-        self._progress = Progress(task.data_key)
         if saved := load_checkpoint(out):
             self._progress, state = saved
             if self._progress.data_key != task.data_key:
                 raise InputError(f"{out} was trained on other data, so it cannot be resumed")
             self._optimiser.restore(state)
+        else:
+            self._progress = Progress(task.data_key, start_digest=start_digest(settings.init))
 
     def fit(self) -> list[dict[str, Any]]:
         """Train to the last epoch, from the checkpoint if there is one. Returns the metrics."""

@@ -23,7 +23,7 @@ from model.training.distributed import join, launched, neighbours, paddle_group
 from model.training.folder import CONFIG, LOCK, check_folder, sweep
 from model.training.loop import Task, Trainer
 from model.training.parallel import Group, cpu_processes, local_group
-from model.training.start import inherit
+from model.training.start import drop_orphaned_checkpoint, inherit
 from preprocess.config import Config, load_config
 from preprocess.folder import CHECKPOINT, with_word_classes
 
@@ -45,7 +45,7 @@ def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any
             f"Paddle {paddle.__version__} computes wrong gradients for these networks. "
             "Install Paddle 3; docs/scaling.md has the GPU build."
         )
-    config = with_word_classes(resolved(config), out)
+    config = with_word_classes(resolved(config, out), out)
     gpu = _wants_gpu(config)
     group = join(gpu) if launched() else None
     if group and group.rank > 0:
@@ -71,9 +71,9 @@ def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any
         return _lead_local(task, config, out, gpu)
 
 
-def resolved(config: Config) -> Config:
+def resolved(config: Config, out: Path | None = None) -> Config:
     """The config with all that a starting model fixes, and every default of its network."""
-    config = inherit(config)
+    config = inherit(config, out)
     settings = network_settings(config).model_dump(mode="json")
     name = config.model.get("name", "hierarchical")
     return config.model_copy(update={"model": {"name": name, **settings}})
@@ -145,7 +145,7 @@ def _claim(config: Config, out: Path, resume: bool) -> None:
     """Refuse to overwrite a run or to resume it with other settings; sweep up after a kill."""
     check_folder(config, out, resume)
     if (out / CHECKPOINT).exists():
-        before = resolved(load_config(out / CONFIG)).model_dump(mode="json")
+        before = resolved(load_config(out / CONFIG), out).model_dump(mode="json")
         for section, values in config.model_dump(mode="json").items():
             for key, value in values.items():
                 was = before[section].get(key)
@@ -154,4 +154,5 @@ def _claim(config: Config, out: Path, resume: bool) -> None:
                         f"{out} was started with {section}.{key}={was}, not {value}. "
                         f"To resume it as it was, give --config {out / CONFIG}."
                     )
+    drop_orphaned_checkpoint(config, out)
     sweep(out)

@@ -12,6 +12,7 @@ from filelock import FileLock
 from safetensors.numpy import load, save
 
 from dureader import InputError, Reader
+from dureader.reading.saved import BUILT_IN
 from model.training.checkpoint import load_checkpoint
 from model.training.optimiser import Optimiser
 from model.training.parallel import Group
@@ -131,6 +132,32 @@ def test_a_run_resumes_under_its_own_config_unless_another_is_named(tiny_run, tm
     assert refused.exit_code == 1
     assert f"give --config {out / 'config.yaml'}" in refused.stderr
     assert (out / "config.yaml").read_bytes() == (tiny_run / "config.yaml").read_bytes()
+
+
+@pytest.mark.parametrize("epochs_done", [0, 1])
+@pytest.mark.parametrize("built_in", [True, False])
+def test_a_changed_starting_model_is_never_mixed_with_a_checkpoint(
+    tiny_run, tmp_path, monkeypatch, built_in, epochs_done
+):
+    start, out = shutil.copytree(tiny_run / "best", tmp_path / "start"), tmp_path / "run"
+    if built_in:
+        monkeypatch.setitem(BUILT_IN, "start", start)
+    init = f"train.init={'start' if built_in else start}"
+    train(tiny_config(init, "train.epochs=1"), out)
+    before = weights(out)
+    if not epochs_done:
+        for name in ("best", "last"):
+            shutil.rmtree(out / name)
+    changed = {name: value + 1 for name, value in before.items()}
+    (start / "weights.safetensors").write_bytes(save(changed))
+    if not (built_in or epochs_done):
+        unchanged = snapshot(out)
+        with pytest.raises(InputError, match="has changed since"):
+            train(tiny_config(init), out, resume=True)
+        assert snapshot(out) == unchanged
+    else:
+        train(tiny_config(init), out, resume=True)
+        assert largest_difference(weights(out), before if epochs_done else changed) < 0.1
 
 
 def test_the_loss_scale_is_checkpointed(monkeypatch):
