@@ -35,7 +35,7 @@ from dureader.scoring import (
     squad_f1,
 )
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parent / "74701d3"
 QUESTION, TEXT = "整机的保修期是多久？", "<b>整机</b>的保修期为两年。"
 DOCUMENTS = [
     {"paragraphs": ["食堂在一层。", "午餐十二点开始。"]},

@@ -214,7 +214,7 @@ def test_damage_to_any_file_is_found_at_load_and_the_index_can_be_built_again(do
 
 
 def test_a_first_format_index_with_a_cut_off_manifest_is_built_again(docs, out):
-    shutil.copytree(Path(__file__).parents[2] / "release" / "stored" / "bm25", out)
+    shutil.copytree(Path(__file__).parents[2] / "release" / "74701d3" / "bm25", out)
     write(out / "index.json", '{"format": "dure')
     build_index([docs], out)
     assert len(Index.load(out)) == 2

@@ -201,7 +201,7 @@ def test_a_namesake_does_not_take_the_place_of_a_file_that_is_away():
 
 
 def test_upgrading_keeps_what_an_empty_root_gave_to_the_first_format():
-    stored = Path(__file__).parents[2] / "release" / "stored"
+    stored = Path(__file__).parents[2] / "release" / "74701d3"
     shutil.rmtree("index")
     shutil.copytree(stored / "bm25", "index")
     before = ids()
