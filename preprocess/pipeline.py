@@ -19,7 +19,7 @@ from dureader.cpu import cores, exit_with_parent
 from dureader.data.entries import read_entries
 from dureader.errors import InputError
 from dureader.reading.span.vocabulary import RESERVED, Vocabulary
-from dureader.storage import atomic_file, atomic_folder, read_json, write_json
+from dureader.storage import atomic_file, atomic_folder, read_json, sha256_of, write_json
 from preprocess.config import Config
 from preprocess.folder import check_labels_replaceable, check_same_data
 from preprocess.shards import END_OF_TEXT, Shard, write_shard
@@ -85,17 +85,12 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _key(config: Config, splits: dict[str, list[Path]], vocabulary: Vocabulary | None) -> str:
     vectors, labels = config.vectors, config.labels
     return digest(
         [
             _CACHE_VERSION,
-            {name: [file_digest(file) for file in files] for name, files in splits.items()},
+            {name: [sha256_of(file) for file in files] for name, files in splits.items()},
             config.reading.model_dump(),
             # A checkpoint holds this key, so a later setting enters it only when it is on.
             labels.model_dump(exclude=None if labels.every_passage else {"every_passage"}),

@@ -15,7 +15,7 @@ from dureader.extractors.pages.ranker import PageRanker
 from dureader.reader import Reader
 from dureader.reading.encoder.model import Encoder
 from dureader.reading.encoder.tokens import Tokens
-from dureader.storage import atomic_folder, read_json, write_json
+from dureader.storage import atomic_folder, read_json, sha256_of, write_json
 from model.encoder.batches import collate, encode
 from model.encoder.examples import SUFFIX, Example, read_examples, write_examples
 from model.encoder.labelling import Labeller
@@ -29,7 +29,7 @@ from model.training.start import starting_model
 from model.training.validation import score_dev
 from preprocess.config import Config
 from preprocess.folder import REPORT, check_same_data
-from preprocess.pipeline import describe_report, digest, file_digest, turn_to_write
+from preprocess.pipeline import describe_report, digest, turn_to_write
 
 _PARTS = 4
 
@@ -88,7 +88,7 @@ class EncoderTask:
 def _prepare(config: Config, out: Path) -> Path:
     """The folder of the examples, keyed by the data."""
     splits = {"train": config.data.train, "dev": config.data.dev}
-    files = {name: [file_digest(file) for file in found] for name, found in splits.items()}
+    files = {name: [sha256_of(file) for file in found] for name, found in splits.items()}
     key = digest(["lessons", files, config.labels.min_rouge_l])
     check_same_data(out, key)
     with turn_to_write(cache := (config.data.cache or out / "cache") / key):

@@ -18,12 +18,12 @@ from dureader.console import notice
 from dureader.cpu import exit_with_parent
 from dureader.errors import InputError
 from dureader.extractors.baselines import BASELINES
-from dureader.storage import check_replaceable, write_text
+from dureader.storage import check_replaceable, sha256_of, write_text
 from model.experiment.plan import Job
 from model.report.assessment import assess, check_assessment_replaceable
 from model.training.folder import CONFIG, LOG, check_folder
 from model.training.run import train
-from preprocess.pipeline import digest, file_digest
+from preprocess.pipeline import digest
 
 _DONE = ".done"
 _HEADING = b"dureader experiment\n"
@@ -113,7 +113,7 @@ def _is_done(job: Job) -> bool:
 
 def _key(job: Job) -> str:
     files = (*job.config.data.train, *job.config.data.dev)
-    return digest([job.config.to_yaml(), list(map(file_digest, files))])
+    return digest([job.config.to_yaml(), list(map(sha256_of, files))])
 
 
 def _cause(job: Job, exit_code: int) -> str:

@@ -10,12 +10,12 @@ from pydantic import NonNegativeInt, PositiveInt
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
 from dureader.reading.span.settings import Settings
-from dureader.storage import atomic_folder, write_json
+from dureader.storage import atomic_folder, sha256_of, write_json
 from model.fast.wikipedia import Distractors, among, write_questions
 from preprocess.choice.c3 import read_c3_records
 from preprocess.choice.cloze import Cloze, read_cloze, write_cloze
 from preprocess.choice.question import BLANK
-from preprocess.pipeline import digest, file_digest, turn_to_write
+from preprocess.pipeline import digest, turn_to_write
 
 Item = TypeVar("Item")
 _VERSION = 1
@@ -45,7 +45,7 @@ def make_subset(subset: Subset, data: Path | None, out: Path) -> tuple[Path, Pat
     for file in sources:
         if data is None or not file.is_file():
             raise InputError(f"{file} is missing. docs/experiments.md lists what --data must hold.")
-    key = digest([_VERSION, subset.model_dump(), list(map(file_digest, sources))])
+    key = digest([_VERSION, subset.model_dump(), list(map(sha256_of, sources))])
     folder = out / f"{subset.name}-{key}"
     train, dev = (f"{subset.name}.{split}{recipe.suffix}" for split in ("train", "dev"))
     with turn_to_write(folder):

@@ -14,19 +14,26 @@ from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
 from dureader.extractors.baselines import BASELINES
-from dureader.reading.saved import CHOICES, WEIGHTS
 from dureader.query.kinds import question_type
 from dureader.reader import Reader
+from dureader.reading.saved import CHOICES, WEIGHTS
 from dureader.records import Question
 from dureader.scoring import read_references
 from dureader.scoring.answers import UNKNOWN
-from dureader.storage import check_replaceable, manifest_of, read_manifest, settled, write_manifest
+from dureader.storage import (
+    check_replaceable,
+    manifest_of,
+    read_manifest,
+    settled,
+    sha256_of,
+    write_manifest,
+)
 from model.choice.picker import Picker, read_split
 from model.choice.task import read_choices
 from model.saving import load_network
 from model.training.folder import CONFIG
 from preprocess.config import Config, load_config
-from preprocess.pipeline import digest, file_digest
+from preprocess.pipeline import digest
 
 ASSESSMENT = "assessment.json"
 _KIND, _VERSION = "dureader assessment", 1
@@ -66,9 +73,9 @@ def assess(run: Path) -> Assessment:
         raise InputError(f"{run} has not finished an epoch, so there is nothing to report yet")
     if not config.data.dev:
         raise InputError(f"{run} was trained without a dev set, so there is nothing to report")
-    model = name if name in BASELINES else file_digest(best / WEIGHTS)
+    model = name if name in BASELINES else sha256_of(best / WEIGHTS)
     missing = [file for file in config.data.dev if not file.is_file()]
-    dev = None if missing else digest(list(map(file_digest, config.data.dev)))
+    dev = None if missing else digest(list(map(sha256_of, config.data.dev)))
     check_assessment_replaceable(run)
     if (run / ASSESSMENT).is_file():
         kept = read_manifest(run / ASSESSMENT, _KIND, _VERSION)
@@ -85,7 +92,7 @@ def assess(run: Path) -> Assessment:
 
 def _choices(best: Path) -> str | None:
     """A reader without weights changes in this file alone."""
-    return file_digest(best / CHOICES) if (best / CHOICES).is_file() else None
+    return sha256_of(best / CHOICES) if (best / CHOICES).is_file() else None
 
 
 def _parse(fields: dict[str, Any], run: Path) -> Assessment:

@@ -21,7 +21,7 @@ from dureader.reading.span.features import feature_width
 from dureader.reading.span.inputs import Batch
 from dureader.reading.span.runtime import Runtime
 from dureader.reading.span.vocabulary import Vocabulary
-from dureader.storage import atomic_folder
+from dureader.storage import atomic_folder, sha256_of
 from model.networks import describe_network
 from model.networks.base import SpanNetwork
 from model.ranking.cases import Lesson, make_cases
@@ -34,7 +34,7 @@ from model.training.plan import passes
 from model.training.start import starting_model
 from model.training.validation import score_dev
 from preprocess.config import Config
-from preprocess.pipeline import describe_report, digest, file_digest, prepare, turn_to_write
+from preprocess.pipeline import describe_report, digest, prepare, turn_to_write
 from preprocess.store import Store
 
 _RANKER_QUESTIONS = 2000
@@ -98,7 +98,7 @@ class SpanTask:
     def _tuned_ranker(self, start: Path) -> Ranker:
         """Made by the first process to ask, and kept for the others."""
         key = digest(
-            [file_digest(start / WEIGHTS), file_digest(start / RANKER), self._config.train.seed]
+            [sha256_of(start / WEIGHTS), sha256_of(start / RANKER), self._config.train.seed]
         )
         with turn_to_write(folder := self._cache / f"ranker-{key}"):
             if not folder.exists():

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from dureader.reading.span.vocabulary import Vocabulary
-from dureader.storage import atomic_folder
+from dureader.storage import atomic_folder, sha256_of
 from preprocess.choice.question import ChoiceQuestion
 from preprocess.config import Config
 from preprocess.folder import check_same_data
-from preprocess.pipeline import digest, file_digest, turn_to_write
+from preprocess.pipeline import digest, turn_to_write
 from preprocess.shards import END_OF_TEXT, Shard
 from preprocess.store import write_store
 from preprocess.vectors.characters import pretrained_characters
@@ -24,7 +24,7 @@ def prepare_words(train: Sequence[ChoiceQuestion], config: Config, out: Path) ->
     settings = config.vectors
     key = [
         _VERSION,
-        [list(map(file_digest, files)) for files in (config.data.train, config.data.dev)],
+        [list(map(sha256_of, files)) for files in (config.data.train, config.data.dev)],
         config.reading.model_dump(),
         settings.model_dump(include={"max_words", "min_count", "characters_from"}),
     ]

@@ -9,9 +9,9 @@ import numpy as np
 
 from dureader.errors import InputError
 from dureader.reading.span.vocabulary import PADDING, RESERVED, Vocabulary
-from dureader.storage import atomic_file
+from dureader.storage import atomic_file, sha256_of
 from preprocess.config import VectorSettings
-from preprocess.pipeline import digest, file_digest, turn_to_write
+from preprocess.pipeline import digest, turn_to_write
 from preprocess.store import Store
 from preprocess.vectors.characters import character_vectors
 from preprocess.vectors.glove import train_glove
@@ -30,7 +30,7 @@ def word_vectors(cache: Path, settings: VectorSettings) -> "KeyedVectors | None"
         return None
     from gensim.models import KeyedVectors
 
-    source = file_digest(_vector_file(settings)) if settings.method == "file" else None
+    source = sha256_of(_vector_file(settings)) if settings.method == "file" else None
     unused = {"file", "elmo_size", "elmo_updates"}
     key = digest([settings.model_dump(mode="json", exclude=unused), source])
     file, work = cache / f"vectors-{key}.bin", cache / f"vectors-{key}.work"
