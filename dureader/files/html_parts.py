@@ -10,6 +10,7 @@ from dureader.documents import Kind
 from dureader.files.builder import Cell
 from dureader.files.grid import Grid, count
 from dureader.files.numerals import spell
+from dureader.files.tables.labelling import flattened
 
 _LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*([a-z-]+)")
 _ELSEWHERE = re.compile(r"(?!javascript)[a-z]+:|//", re.IGNORECASE)
@@ -135,12 +136,4 @@ def _is_value(parts: list[Part], rows: int) -> bool:
 
 
 def _flat(parts: list[Part]) -> str:
-    """A cell's text. A table inside it keeps its rows apart."""
-    return " ".join(
-        part.text
-        if isinstance(part, Text)
-        else "；".join(
-            " ".join(cell.text for cell in row) for _, row in groupby(part, lambda cell: cell.row)
-        )
-        for part in parts
-    )
+    return " ".join(part.text if isinstance(part, Text) else flattened(part) for part in parts)

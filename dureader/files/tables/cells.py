@@ -37,6 +37,15 @@ _MEASURE = re.compile(
     r"(?: ?[(（/].{1,12})?$",
     re.IGNORECASE,
 )
+_ATTRIBUTE = re.compile(
+    r".{0,4}(?:姓名|名[称稱]|品名|[序型账帳证證工学學]号|[类類][别別型]|[级級性][别別]|[车車房机機户戶]型|等[级級]"
+    r"|[规規]格|[项項科]目|部[门門]|[单單岗崗职職]位|[职職][务務称稱]|地[区區点點址]|[区區]域|位置|[产產]地"
+    r"|[负負][责責]人|[联聯][系繫]人|方式|[状狀][态態]|[备備][注註]|[说說]明|[内內]容|用途|[邮郵][箱编編]"
+    r"|[学學][历歷]|[专專][业業]|籍[贯貫]|民族|品牌|[颜顏]色|材[质質])"
+    r"|城市|省份|[设設][备備]|[产產商物]品|[课課]程|服[务務]|[场場]地|[线線]路|[班楼樓][次级級层層]"
+    r"|name|type|item|category|model|status|description|notes?",
+    re.IGNORECASE,
+)
 _TOTAL = re.compile(r"[合总總共] *[计計]|(?:grand )?totals?$", re.IGNORECASE)
 _SPARSEST = 20
 """Past this many places for each cell with text, the empty ones are not written out."""
@@ -70,6 +79,17 @@ def labels_figures(cell: Cell) -> bool:
     """Whether it reads like the label of a column of figures: 单价, 重量（克） or 2024年."""
     named = len(cell.text) <= 30 and (_MEASURE.search(cell.text) or _PERIOD.fullmatch(cell.text))
     return bool(named) and not replaces_figure(cell)
+
+
+def is_label(cell: Cell) -> bool:
+    """Whether it reads like the label of any column: 单价, 部门 or 负责人."""
+    return bool(_ATTRIBUTE.fullmatch(cell.text.rstrip(":：").replace(" ", ""))) or labels_figures(
+        cell
+    )
+
+
+def label_share(row: Row) -> float:
+    return sum(map(is_label, row)) / len(row)
 
 
 def among_figures(row: Row, other: Row) -> Row:

@@ -7,6 +7,7 @@ reaches down its section.
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from dureader.documents import LABEL
@@ -17,6 +18,7 @@ from dureader.files.tables.cells import (
     filled_rows,
     has_figures,
     is_figure,
+    is_label,
     is_total,
     labels_figures,
     replaces_figure,
@@ -24,6 +26,10 @@ from dureader.files.tables.cells import (
 from dureader.files.tables.sections import Sections, find_sections, move_sections
 
 _NAME_COLUMNS = 4
+_DITTO = ("同上", "〃")
+_SECTION_NUMBER = re.compile(
+    r"[(（]?[一二三四五六七八九十]{1,3}[)）、.]?|第.{1,3}(?:部分|[类類组組])"
+)
 
 
 class Labelled(NamedTuple):
@@ -33,12 +39,13 @@ class Labelled(NamedTuple):
 
 
 def labelled(cells: Sequence[Cell]) -> Labelled:
-    rows = filled_rows(cells)
+    before = filled_rows(cells)
+    width = max((cell.column + cell.columns for cell in cells), default=0)
+    rows = [_as_one_line(*pair, width) for pair in pairwise([*before, []])]
     first = next((number for number, row in enumerate(rows) if len(row) > 1), None)
     if first is None or len(rows) < 2:
         return Labelled(list(cells), set())
-    width = max(cell.column + cell.columns for cell in cells)
-    before = [list(row) for row in rows]
+    _merge_dittos(rows)
     body = _read_head(rows, first, width)
     sections = find_sections(rows, body, width)
     uncertain = _carry_names(rows, body, sections) | _under_doubtful_head(rows, body)
@@ -52,13 +59,56 @@ def labelled(cells: Sequence[Cell]) -> Labelled:
     return Labelled([*(cell for row in rows for cell in row), *empty], uncertain)
 
 
+def _as_one_line(row: Row, below: Row, width: int) -> Row:
+    """Merges a row that only holds a title: repeated in each cell, or with its number apart."""
+    first, last = row[0], row[-1]
+    if len(row) == 1 or width < 3 or len(below) < 2 or first.rows * last.rows > 1:
+        return list(row)
+    if len(row) == width and first.text == last.text and len({cell.text for cell in row}) == 1:
+        is_title, text = not (is_figure(first) or replaces_figure(first)), first.text
+    else:
+        is_title = len(row) == 2 and bool(_SECTION_NUMBER.fullmatch(first.text))
+        is_title = is_title and not is_figure(last) and not _is_numbered_alike(first, below[0])
+        text = f"{first.text} {last.text}"
+    if not is_title:
+        return list(row)
+    span = (
+        first.span and last.span and (first.span[0], (first.span if len(row) > 2 else last.span)[1])
+    )
+    return [first._replace(text=text, columns=width - first.column, span=span)]
+
+
+def _is_numbered_alike(cell: Cell, other: Cell) -> bool:
+    is_bracketed = {one.text[0] in "(（" for one in (cell, other)}
+    return len(is_bracketed) == 1 and bool(_SECTION_NUMBER.fullmatch(other.text))
+
+
+def _merge_dittos(rows: list[Row]) -> None:
+    """A cell that says 同上 gives its place to the cell above it."""
+    above: dict[int, tuple[Row, int]] = {}  # By column, the last cell's row and position.
+    for number, row in enumerate(rows):
+        kept: Row = []
+        for cell in row:
+            if cell.text in _DITTO and cell.column in above and (kept or cell is not row[-1]):
+                source, at = above[cell.column]
+                if source[at].row + source[at].rows == cell.row:
+                    source[at] = source[at]._replace(rows=source[at].rows + cell.rows)
+                    continue
+            above[cell.column] = kept, len(kept)
+            kept.append(cell)
+        rows[number] = kept
+
+
 def _read_head(rows: list[Row], first: int, width: int) -> int:
     """Merges and marks the title and the head. Returns the number of the first row under them."""
     head, below = rows[first], [row for row in rows[first + 1 : first + 6] if len(row) > 1]
     is_marked = all(cell.label for cell in head)
     if width == 2 and below and not is_marked and not has_figures(head):
-        # Two columns are names and their values, unless the first value labels figures.
-        is_marked = labels_figures(head[1]) and all(is_figure(row[1]) for row in below)
+        # Two columns are names and their values, unless the first row labels a list of figures.
+        units = {row[1].text.lstrip("0123456789,.") for row in below}
+        is_list = len(below) > len(units) == 1 and not any(is_label(row[0]) for row in below)
+        is_marked = labels_figures(head[1]) or (is_list and is_label(head[0]))
+        is_marked = is_marked and all(is_figure(row[1]) for row in below)
         if is_marked:
             rows[first] = head = [cell._replace(label=LABEL) for cell in head]
     for number, (cell,) in enumerate(rows[:first]):
@@ -108,6 +158,8 @@ def _carry_names(rows: list[Row], body: int, sections: Sections) -> set[int]:
     )
     left += counts  # The names follow a column that counts the rows.
     uncertain: set[int] = set()
+    # With no rules to show a merge, a name may stand in the middle of its rows.
+    is_centred = bool(wide) and wide[0][counts].column > left and has_figures(wide[0][counts:])
     reached = max((row[0].row + row[0].rows for row in rows[:body]), default=0)
     names: list[tuple[Row, int]] = []  # The cells that open the row above, by row and position.
     for number in range(body, len(rows)):
@@ -123,7 +175,7 @@ def _carry_names(rows: list[Row], body: int, sections: Sections) -> set[int]:
             if is_total(opening):
                 names = []
                 continue
-            if not names or _is_sum(rows, body, number):
+            if is_centred or not names or _is_sum(rows, body, number):
                 uncertain.add(opening.row)
                 names = []
                 continue
@@ -181,3 +233,14 @@ def _uncovered(empty: list[Cell], rows: list[Row]) -> list[Cell]:
             taken = {cell.column + n for cell in merged for n in range(cell.columns)}
             kept += [cell for cell in by_row[number] if cell.column not in taken]
     return kept
+
+
+def flattened(cells: Sequence[Cell]) -> str:
+    """A table inside another's cell, on one line. Each value follows its column's label."""
+    rows = filled_rows(labelled(cells).cells)
+    labels: dict[int, str] = {}
+    if len(rows) > 1 and (len(rows[0]) > 2 or all(cell.label for cell in rows[0])):
+        head = rows[0]
+        if not has_figures(head) and all(len(c.text) <= 20 and c.columns == 1 for c in head):
+            labels, rows = {cell.column: f"{cell.text}：" for cell in head}, rows[1:]
+    return "；".join(" ".join(labels.get(c.column, "") + c.text for c in row) for row in rows)

@@ -8,6 +8,7 @@ from dureader.documents import SECTION
 from dureader.files.labels import Style, is_title, label_of
 from dureader.files.tables.cells import Cell, Row, is_figure, is_total
 
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _SUBTOTAL = re.compile(r"[合总總][计計]$")
 
 Sections = dict[int, int]
@@ -18,11 +19,14 @@ def find_sections(rows: list[Row], body: int, width: int) -> Sections:
     """Looks from row `body` on. A section row that has another right under it is an outer one."""
     lone, reached = [], 0
     left = min(row[0].column for row in rows)
+    if body < len(rows) and len(rows[body]) == 1:  # It continues no row, wherever it stands.
+        left = rows[body][0].column
     last = max(number for number, row in enumerate(rows) if len(row) > 1)
     for number, row in enumerate(rows[:last]):
         cell = row[0]
         alone = len(row) == cell.rows == 1 and cell.column == left and reached <= cell.row
-        if alone and number >= body and is_title(cell.text) and not is_figure(cell):
+        is_name = alone and (not is_figure(cell) or _YEAR.fullmatch(cell.text))
+        if is_name and number >= body and is_title(cell.text):
             lone.append(number)
         reached = max(reached, cell.row + cell.rows)
     if not lone:
@@ -56,11 +60,11 @@ def _divide_rows(rows: list[Row], body: int, lone: list[int]) -> bool:
     if lone[0] != body:
         above = [row[0].text for row in rows[body : lone[0]]]
         below = [row[0].text for row in rows[lone[0] + 1 : lone[0] + 1 + len(above)]]
-        return len(above) > 1 and above == below
+        return len(set(above)) == len(above) and len({*above} & {*below}) > 1
     names: dict[str, int] = {}
     for number, row in enumerate(rows[body:], body):
         section = bisect_right(lone, number)
-        is_named = len(row) > 1 and row[0].column == rows[body][0].column
+        is_named = len(row) > 1 and row[0].column <= rows[body][0].column
         if is_named and names.setdefault(row[0].text, section) != section:
             return True
     following = [rows[number + 1] for number in lone]

@@ -10,6 +10,8 @@ from dureader.files.tables.cells import (
     among_figures,
     has_figures,
     is_figure,
+    is_label,
+    label_share,
     labels_figures,
     replaces_figure,
 )
@@ -27,7 +29,24 @@ def split_grid(rows: Rows) -> list[Rows]:
         before, parts = len(parts), [part for whole in parts for part in cut(whole)]
         if cut is _stacked and len(parts) == before:
             break
-    return parts
+    return [part for whole in parts for part in _form(whole)]
+
+
+def _form(rows: Rows) -> list[Rows]:
+    """A form has several names and values in a row. Each column of such pairs becomes a table."""
+    wide = [row for row in rows if len(row) > 1]
+    if not wide or len(wide[0]) < 4 or any(map(is_label, wide[0][1::2])):
+        return [rows]
+    if any(len(row) % 2 or any(cell.rows > 1 for cell in row) for row in wide):
+        return [rows]
+    if min(label_share([row[at] for row in wide if len(row) > at]) for at in (0, 2)) <= 0.5:
+        return [rows]
+    sides: list[list[Row]] = [[] for _ in range(max(map(len, wide)) // 2)]
+    for row in rows:
+        for at in range(0, len(row), 2):
+            pair = enumerate(row[at : at + 2])
+            sides[at // 2].append([cell._replace(column=n, columns=1) for n, cell in pair])
+    return [*sides]
 
 
 def _side_by_side(rows: Rows) -> list[Rows]:
@@ -104,6 +123,10 @@ def _are_apart(left: Rows, right: Rows) -> bool:
     ends_early = right[-1][0].row < left[-1][0].row and len(left[-1]) > 1
     unbroken = right[-1][0].row - right[0][0].row == len(right) - 1
     passes = left[0][0].row != right[0][0].row or right[-1][0].row > left[-1][0].row
+    # Each side names its rows once, and ends in figures.
+    figures = [row[-1] for row in (*left, *right) if len(row) > 1 and row not in (head, wide[0])]
+    if len(texts) == len(names) and 4 * sum(map(is_figure, figures)) > 3 * len(figures):
+        return True
     return both_titled or passes or (ends_early and unbroken) or 2 * shared >= len(texts)
 
 
@@ -160,6 +183,13 @@ def _starts_table(
     below = next((one for one in ahead if len(one) > 1), ahead[0])
     if all(cell.label for cell in row) and not all(cell.label for cell in rows[last]):
         return True
+    if (
+        len(row) > 2 - gap
+        and is_label(row[0])
+        and label_share(row) > (0.5 if gap else 0.7)
+        and (max(label_share(rows[last]), label_share(below)) < 0.5)
+    ):
+        return True
     over = among_figures(row, below)
     under = among_figures(row, rows[last])
     if any(map(replaces_figure, over + under)):
@@ -178,6 +208,8 @@ def _starts_table(
         return False
     if row[0].column == rows[head][0].column > below[0].column:  # Both heads have a blank corner.
         return bool(under) and (len(over) > 1 or labels_figures(over[0]))
+    if under and is_label(row[0]) and not (is_label(rows[last][0]) or is_label(below[0])):
+        return is_label(rows[head][0])
     # In a list of names and values, one word amid figures is a value, whatever it looks like.
     had_head = any(map(labels_figures, rows[head])) or len(under) > 1
     return had_head and has_figures(rows[last]) and all(map(labels_figures, over))

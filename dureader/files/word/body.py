@@ -12,6 +12,7 @@ from dureader.files.headings import Look, could_head, heading_levels
 from dureader.files.labels import Style, label_of
 from dureader.files.limits import Limits
 from dureader.files.subjects import COUNTED_PAGE, RUNNING_HEAD, subjects, with_names
+from dureader.files.tables.labelling import flattened
 from dureader.files.word.inline import Inline
 from dureader.files.word.numbering import Numbering
 from dureader.files.word.parts import Parts, W, is_on, name_of, number, value, within
@@ -218,9 +219,5 @@ def _is_program(text: str) -> bool:
 
 
 def _flat(blocks: list[_Block]) -> str:
-    """The text of a cell or a note. A table inside it gives its rows, one after another."""
-    texts = []
-    for block in blocks:
-        rows = groupby(block.cells, lambda cell: cell.row)
-        texts.append(block.look.text or "；".join(" ".join(c.text for c in r) for _, r in rows))
-    return " ".join(filter(None, texts))
+    """The text of a cell or a note."""
+    return " ".join(filter(None, (block.look.text or flattened(block.cells) for block in blocks)))

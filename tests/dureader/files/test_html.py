@@ -111,7 +111,7 @@ def test_a_table_in_a_table_keeps_its_rows():
         read("a.html", FEES)
     )
     labelled = read("a.html", f"<table><tr><th>项目<th>标准<tr><td>差旅<td>{FEES}</table>")
-    assert texts(labelled, Kind.CELL)[2:] == ["差旅", "城市 住宿；杭州 400"]
+    assert texts(labelled, Kind.CELL)[2:] == ["差旅", "城市：杭州 住宿：400"]
 
 
 def test_tags_left_open_without_end_are_refused():

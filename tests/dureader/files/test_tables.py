@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 from itertools import count
 
 import docx
@@ -35,6 +36,7 @@ def filled(table, rows):
 def as_word(rows):
     document = docx.Document()
     filled(document.add_table(len(rows), len(rows[0])), rows)
+    document.add_paragraph()  # Word never ends a file with a table.
     return saved(document)
 
 
@@ -180,6 +182,39 @@ def test_a_name_is_carried_past_a_column_that_counts_the_rows():
     assert found["80元"] == ["3", "书架", "单价"]
 
 
+@pytest.mark.parametrize("name", ["a.html", "a.csv", "tabs.txt"])
+@pytest.mark.parametrize(
+    ("lines", "wanted"),
+    [
+        ("序号,品名,单价 一,文具, 1,尺,3元 二,食品, 1,糖,7元", "二食品 1 糖 单价"),
+        ("序号,品名,单价 ,东库, 1,尺,3元 ,西库, 1,尺,7元", "西库 1 尺 单价"),
+        ("品名,单价,运费 东库,东库,东库 尺,3元,1元 西库,西库,西库 尺,7元,2元", "西库 尺 单价"),
+        ("品名,单价,运费 2021,, 尺,3元,1元 2022,, 尺,7元,2元", "2022 尺 单价"),
+        ("品名,单价 尺,3元 笔,4元 糖,5元 批发, 笔,7元 尺,2元", "批发 笔 单价"),
+        ("品名,规格,单价 尺,长,9元 同上,短,7元", "尺 短 单价"),
+        ("场地,半天,全天 礼堂,1元,2元 教室,3元,4元 设备,白天,夜间 音箱,7元,8元", "音箱 白天"),
+        ("城市,早餐,,线路,单程 兰州,1元,,东线,7元 银川,2元,,西线,8元", "东线 单程"),
+        ("姓名,林一,部门,财务 职务,主管,津贴,7元", "津贴"),
+    ],
+)
+def test_other_ways_to_lay_a_table_out(name, lines, wanted):
+    found = labels(read(name, WRITERS[name](parsed(lines))))["7元"]
+    assert [re.sub(r"\s|<td>", "", label) for label in found] == wanted.split()
+
+
+def test_a_new_head_over_rows_of_words():
+    staff = parsed("姓名,部门,职务 林一,财务,主管 周二,行政,专员")
+    rooms = parsed("场地,用途,联系人 礼堂,年会,林一 教室,培训,周二")
+    assert grids(read("a.docx", as_word(staff + rooms))) == [staff, rooms]
+
+
+def test_a_table_inside_a_cell_keeps_its_labels():
+    document = docx.Document()
+    filled(outer := document.add_table(2, 2), parsed("编号,甲1 标准,"))
+    filled(outer.cell(1, 1).add_table(2, 3), parsed("城市,早餐,晚餐 兰州,9元,30元"))
+    assert "标准 | 城市：兰州 早餐：9元 晚餐：30元" in read("a.docx", saved(document)).text
+
+
 def test_another_table_on_a_pdf_s_next_page():
     first, more = (
         parsed("场地,日租金,押金 礼堂,900元,500元 教室,200元,100元"),
@@ -194,6 +229,7 @@ def test_another_table_on_a_pdf_s_next_page():
     [
         ("品名,进货,售出 台灯,30,20 书架,12,10 仓库,东边,西边 雨伞,5,6", {4}),
         ("品名,单价 台灯,30元 书架,80元 ,110元", {3}),
+        ("品名,规格,单价 ,小,1元 尺,中,2元 ,大,3元 ,小,4元 笔,中,5元 ,大,6元", {1, 3, 4, 6}),
         ("品名,规格,单价 台灯,小号,30元 ,大号,50元", set()),
     ],
 )
