@@ -18,13 +18,30 @@ _FILTERS = {
     "et": ("MS Excel 97", "xlsx"),
     "ppt": ("MS PowerPoint 97", "pptx"),
 }
-_SETTINGS = """<items xmlns="http://openoffice.org/2001/registry"
-    xmlns:oor="http://openoffice.org/2001/registry">
-  <item xmlns="" oor:path="/org.openoffice.Office.Common/Security/Scripting">
-    <prop oor:name="DisableMacrosExecution"><value>true</value></prop>
-    <prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
-  </item>
-</items>"""
+# The only kinds of address that it may open. Left to itself, it fetches a file's linked pictures.
+_LOCAL = {
+    "file": "File",
+    "vnd.sun.star.pkg": "Package",
+    "vnd.sun.star.zip": "Package",
+    "vnd.sun.star.expand": "Expand",
+    "vnd.sun.star.tdoc": "TransientDocuments",
+}
+_PROVIDER = """<node oor:name="{0}" oor:op="replace">
+  <prop oor:name="URLTemplate"><value>{0}</value></prop>
+  <prop oor:name="ServiceName"><value>com.sun.star.ucb.{1}ContentProvider</value></prop>
+  <prop oor:name="Arguments"><value/></prop>
+</node>"""
+_SETTINGS = f"""<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Common/Security/Scripting">
+  <prop oor:name="DisableMacrosExecution" oor:op="fuse"><value>true</value></prop>
+  <prop oor:name="BlockUntrustedRefererLinks" oor:op="fuse"><value>true</value></prop>
+</item>
+<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys">
+  <node oor:name="Office" oor:op="replace"><node oor:name="ProviderData">
+    {"".join(_PROVIDER.format(*one) for one in _LOCAL.items())}
+  </node></node>
+</item>
+</oor:items>"""
 
 
 def convert(data: bytes, kind: str, limits: Limits) -> bytes:

@@ -132,7 +132,7 @@ def test_old_formats(modern, old, name, tmp_path, monkeypatch):
     data = saved_by_libreoffice(tmp_path, f"a.{modern}", MODERN[modern], old)
     (home := tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(home))
-    assert set(read(name, data).text.replace("|", " ").split()) == set(TABS.split())
+    assert grids(read(name, data)) == [STOCK]
     assert not list(home.iterdir())
 
 
@@ -143,7 +143,7 @@ def test_old_workbooks_keep_their_filtered_rows(tmp_path):
 
 
 @needs_libreoffice
-def test_a_linked_picture_is_not_fetched():
+def test_a_linked_picture_is_not_fetched(tmp_path):
     asked = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -152,11 +152,11 @@ def test_a_linked_picture_is_not_fetched():
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        link = rf'INCLUDEPICTURE "http://127.0.0.1:{server.server_port}/a.png" \\d'
+        page = f'<p>Lamps<img src="http://127.0.0.1:{server.server_port}/a.png" width=9 height=9>'
         try:
-            text = read(
-                "a.doc", rf"{{\rtf1 Lamps{{\field{{\*\fldinst {link}}}{{\fldrslt}}}}}}"
-            ).text
+            data = saved_by_libreoffice(tmp_path, "a.html", page.encode(), "doc:MS Word 97")
+            asked.clear()
+            text = read("a.doc", data).text
         finally:
             server.shutdown()
     assert (text, asked) == ("Lamps", [])
