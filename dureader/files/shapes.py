@@ -52,6 +52,11 @@ class Stage:
                 others.append(shape)
         return titles + [shapes[one.number] for one in in_reading_order(placed)] + others
 
+    def has_large_picture(self, slide: Any) -> bool:
+        """Whether a picture fills a quarter of the slide or more, and is not its background."""
+        boxes = filter(None, map(_box, slide.element.iter("{*}pic")))
+        return any(0.25 < w * h / self._width / self._height < 0.9 for _, _, w, h in boxes)
+
     def _is_outside(self, left: float, top: float, width: float, height: float) -> bool:
         return left >= self._width or top >= self._height or min(left + width, top + height) < 0
 
@@ -85,7 +90,9 @@ def _first(element: Any) -> Any:
 
 def _box(shape: Any) -> Box | None:
     """Where it stands on the slide. A group moves and scales the shapes in it."""
-    box = _measured(shape.find("{*}spPr/{*}xfrm" if name_of(shape) == "sp" else "{*}xfrm"))
+    box = _measured(
+        shape.find("{*}xfrm" if name_of(shape) == "graphicFrame" else "{*}spPr/{*}xfrm")
+    )
     for group in shape.iterancestors("{*}grpSp"):
         frame = next((one.find("{*}xfrm") for one in group[1:2]), None)
         outer, inner = _measured(frame), _measured(frame, "chOff", "chExt")

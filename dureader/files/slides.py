@@ -54,13 +54,15 @@ class _Slide:
         self._slide, self._number, self._builder, self._seen = slide, number, builder, seen
 
     def read(self, stage: Stage) -> bool:
-        """Whether it has any text."""
+        """Writes the slide's blocks. Returns whether it has any text."""
         if any(link.reltype.endswith("/comments") for link in self._slide.part.rels.values()):
             self._note("comments")
         every = list(filter(_has_content, shapes_in(self._slide.element)))
         shapes = stage.shown(self._slide, every)
         if len(shapes) < len(every):
             self._note("hidden shapes")
+        if shapes and stage.has_large_picture(self._slide):
+            self._note("a large picture")
         title = next((one for one in shapes if role_of(one) in TITLES), None)
         if title is None and len(shapes) > 1 and name_of(shapes[0]) == "sp":
             lines = _lines(shapes[0])  # Many type the title into a text box.

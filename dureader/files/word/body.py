@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from dureader.documents import Document, Kind
 from dureader.files.archives import office_archive
 from dureader.files.builder import BOLD, Builder, Cell
+from dureader.files.charts import chart_cells, has_hidden_series
 from dureader.files.headings import Look, could_head, heading_levels
 from dureader.files.labels import Style, label_of
 from dureader.files.limits import Limits
@@ -85,6 +86,7 @@ class _Body:
         }
         self._marks: dict[Any, str] = {}
         self._cited: list[Any] = []
+        self._charts: set[Any] = set()
         self._characters = self._paragraphs = 0
 
     def read(self, body: Any) -> Iterator[_Block]:
@@ -170,6 +172,18 @@ class _Body:
                     yield _Block(kind, Look(line, inline.size, inline.bold), depth + bool(later))
         for box in inline.boxes:
             yield from self._blocks(box)
+        for chart in map(self._parts.linked, inline.charts):
+            if chart not in self._charts:
+                self._charts.add(chart)
+                yield from self._chart(chart)
+
+    def _chart(self, chart: Any) -> Iterator[_Block]:
+        if cells := tuple(chart_cells(chart)):
+            title = "".join(t.text or "" for t in chart.iterfind("{*}chart/{*}title//{*}t"))
+            yield _Block(Kind.PARAGRAPH, Look(title))
+            yield _Block(Kind.TABLE, Look(), cells=cells)
+        if not cells or has_hidden_series(chart):
+            self._builder.notes.append("a chart's hidden series" if cells else "charts")
 
     def _table(self, table: Any) -> Iterator[_Block]:
         rows = [row for row in within(table, "tr") if value(row, "trPr", "del") is None]

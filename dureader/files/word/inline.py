@@ -18,7 +18,6 @@ _SCRIPTS = {"sup": Place.ABOVE, "sub": Place.BELOW, "lim": Place.BELOW}
 _UNSEEN = {"pPr", "rPr", "sdtPr", "del", "moveFrom", "rt", "Fallback"}
 _UNREAD = {
     "OLEObject": "embedded objects, such as MathType's equations",
-    "chart": "charts",
     "relIds": "SmartArt diagrams",
 }
 _ENCLOSED = re.compile(r"\s*eq\s*\\o\s*(?:\\a[clr])?\((.)[,，;](.{1,4})\)\s*", re.IGNORECASE)
@@ -35,6 +34,7 @@ class Inline:
         self._styles, self._cite, self._notes = styles, cite, notes
         self.settings = styles.of_paragraph(paragraph)
         self.boxes: list[Any] = []
+        self.charts: list[Any] = []
         self.points_to_a_heading = False
         """It holds the kind of link that Word makes for a list of contents."""
         self.bold = self.monospaced = True
@@ -81,6 +81,8 @@ class Inline:
                 self._note_hidden(element)
             elif name in ("footnoteReference", "endnoteReference"):
                 yield self._cite(element), Place.NOTE
+            elif name == "chart":
+                self.charts.append(element)
             elif name == "txbxContent":
                 self.boxes.append(element)
             elif name in ("f", "d", "rad", "nary", "m", "mr", "eqArr", "oMathPara", "func"):

@@ -134,3 +134,10 @@ def test_comments_are_listed(deck):
     part = Part(PackURI("/ppt/comments/comment1.xml"), "text/xml", slide.part.package, b"<a/>")
     slide.part.relate_to(part, "http://schemas.microsoft.com/office/2018/10/relationships/comments")
     assert read("a.pptx", saved(deck)).notes == ("comments on slide 1",)
+
+
+def test_a_large_picture_beside_text_is_listed(deck):
+    picture = io.BytesIO()
+    Image.new("L", (9, 9)).save(picture, "PNG")
+    add_slide(deck, "报价").shapes.add_picture(picture, 0, 0, 5_000_000, 5_000_000)
+    assert read("a.pptx", saved(deck)).notes == ("a large picture on slide 1",)

@@ -7,6 +7,8 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Pt
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from dureader import InputError
 from dureader.documents import Kind
@@ -278,3 +280,14 @@ def test_styles_that_are_based_on_each_other_end():
 def test_too_much_text_is_refused():
     with pytest.raises(InputError, match="over the limit of 100 characters"):
         read("a.docx", word([BODY] * 10), limits=Limits(characters=100))
+
+
+def test_a_chart_is_read_as_a_table():
+    figures = CategoryChartData(number_format="0%")
+    figures.categories = ["春季", "秋季"]
+    figures.add_series("出勤率", [0.93, 0.87])
+    chart = figures.xml_bytes(XL_CHART_TYPE.COLUMN_CLUSTERED)
+    document = add(docx.Document(), '<w:r><chart xmlns="urn:c" r:id="x"/></w:r>')
+    changes = linked("chart", "chart1.xml") | {"word/chart1.xml": lambda _: chart}
+    source = read("a.docx", rewritten(saved(document), changes))
+    assert grids(source) == [[["", "出勤率"], ["春季", "93%"], ["秋季", "87%"]]]
