@@ -64,7 +64,9 @@ def read_html(html: str, limits: Limits, menus: bool = True, name: str = "") -> 
     for problem in parser.feed_error_log.filter_from_fatals():
         raise InputError(f"the HTML cannot be read past line {problem.line}: {problem.message}")
     builder = Builder(limits)
-    for part in without_menus(page.parts) if menus else page.parts:
+    parts = list(without_menus(page.parts)) if menus else page.parts
+    builder.notes += ["a run of links, taken for a menu"] * (len(parts) < len(page.parts))
+    for part in parts:
         if isinstance(part, Text):
             builder.add(part.kind, part.text, part.level)
         else:
@@ -131,7 +133,7 @@ class _Context:
 
 
 class _Page:
-    """Collects parts from the parser's events."""
+    """The target of lxml's parser: collects a page's texts and tables as its tags go by."""
 
     def __init__(self, limits: Limits, depth: int, looks: Looks) -> None:
         self._open = [_Context()]

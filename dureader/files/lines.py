@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 
+from dureader.text.clean import JOINER
+
 SENTENCE_END = re.compile(r"[。！？!?…；;：:.][”’」』）)\"'】]{0,3}$")
 CLAUSE_END = re.compile(r"[，、,（(《“「]$")
 LIST_ITEM = re.compile(
@@ -23,7 +25,9 @@ def is_wide(character: str) -> bool:
 
 
 def joint(before: str, after: str) -> str:
-    """What a line break replaced between these two characters: a space, or nothing."""
+    """What a line break replaced between these two characters: a space, or nothing visible."""
+    if after == "~" and is_wide(before):  # Struck-out text may start there.
+        return JOINER
     return "" if is_wide(before) or is_wide(after) or before == "-" else " "
 
 

@@ -53,6 +53,10 @@ _NOISE = re.compile(
 )
 _REPLACEMENTS = {"line": "\n", "nothing": "", "space": " ", "surrogate": "\ufffd"}
 _REPLACEMENTS |= {"power": "^", "apart": " "}
+_LIST_TAG = re.compile(rf"<(?P<name>/?[ou]l|li){ATTRIBUTES}>", re.IGNORECASE)
+_LIST_NUMBER = re.compile(r"\s(?:start|value)=[\"']?(\d{1,6})", re.IGNORECASE)
+_TAGS = re.compile(rf"(?:\s++|<(?:p|div){ATTRIBUTES}>){{0,20}}", re.IGNORECASE)
+_LONGEST_LIST = 20_000
 _SMALL_DIGITS = re.compile("[⁰¹²³⁴-⁹⁺⁻₀-₉]+")
 # Simplified radicals, which PDFs name in place of the ideograph and NFKC leaves as they are.
 RADICALS = str.maketrans(
@@ -93,6 +97,31 @@ def display(original: str) -> str:
     """The text as people should see it: no markup, nothing struck out, and no empty lines."""
     lines = (line.strip() for line in _NOISE.sub(_replace, original).split("\n"))
     return "\n".join(line for line in lines if line)
+
+
+def excerpt(original: str, start: int, end: int) -> str:
+    """`display` of a slice of the text, in which the items of an HTML `<ol>` have their numbers.
+
+    >>> excerpt("<ol><li>加水</li><li>通电</li></ol>", 19, 21)
+    '2. 通电'
+    """
+    pieces, at = [], start
+    numbers: list[int | None] = []  # The next number of each open list. None for bullets.
+    for tag in _LIST_TAG.finditer(original, max(start - _LONGEST_LIST, 0), end):
+        given = int(found[1]) if (found := _LIST_NUMBER.search(tag[0])) else None
+        name = tag["name"].lower()
+        if name in ("/ol", "/ul"):
+            del numbers[-1:]
+        elif name != "li":
+            is_plain = name == "ol" and not re.search("reversed|type", tag[0], re.IGNORECASE)
+            numbers.append((given or 1) if is_plain else None)
+        elif numbers and (number := numbers[-1] and (given or numbers[-1])):
+            numbers[-1] = number + 1
+            words = tags.end() if (tags := _TAGS.match(original, tag.end())) else tag.end()
+            if at <= words < end:
+                pieces += [original[at:words], f"{number}. "]
+                at = words
+    return display("".join([*pieces, original[at:end]]))
 
 
 def fold(text: str) -> str:

@@ -13,9 +13,9 @@ from reportlab.platypus import Paragraph, SimpleDocTemplate
 from dureader.documents import Document
 from dureader.files.structure import structured
 from dureader.retrieval.passages import split
-from dureader.text.clean import clean, display, fold
+from dureader.text.clean import clean, display, excerpt, fold
 from tests.dureader.files.looking import read
-from tests.dureader.files.makers import FONT, drawn_pdf, saved
+from tests.dureader.files.makers import FONT, MANUAL, drawn_pdf, saved
 
 
 def word(before, marked, after, settings):
@@ -40,7 +40,7 @@ def slides(before, marked, after, font=None, **settings):
 
 def pdf(markup):
     stream = io.BytesIO()
-    look = ParagraphStyle("text", fontName=FONT, fontSize=12, leading=20)
+    look = ParagraphStyle("text", fontName=FONT, fontSize=12, leading=20, wordWrap="CJK")
     SimpleDocTemplate(stream).build([Paragraph(markup, look)])
     return read("a.pdf", stream.getvalue())
 
@@ -164,6 +164,7 @@ def word_shape():
     return read("a.docx", saved(document))
 
 
+SHEET = "<style>.cost { display: none } p#cost { visibility: hidden }</style>"
 HIDDEN = {
     "word": lambda: word("售价75元。", "进价41元", "", "<w:vanish/>"),
     "word's shape": word_shape,
@@ -171,6 +172,8 @@ HIDDEN = {
     "beside the slide": lambda: slide_with(lambda box: setattr(box, "left", 20_000_000)),
     "right of the page": lambda: drawn(700, 740),
     "under the page": lambda: drawn(72, -60),
+    "class": lambda: read("a.html", f'{SHEET}售价75元。<p class="cost">进价41元'),
+    "id": lambda: read("a.html", f'{SHEET}售价75元。<p id="cost">进价41元'),
     "without ink": lambda: drawn(72, 600, mode=3),
     **{
         f"{name} {hiding}": lambda name=name, hiding=hiding: read(
@@ -187,3 +190,24 @@ def test_hidden_text_is_left_out_and_listed(form):
     document = HIDDEN[form]()
     assert document.text == "售价75元。"
     assert len(document.notes) == 1
+
+
+@pytest.mark.parametrize(
+    "switch", ["<style>.open .cost { display: block }</style>", '<script src="a.js"></script>']
+)
+def test_what_a_click_unfolds_is_read(switch):
+    assert read("a.html", f'{SHEET}{switch}<p class="cost">七天内可退。').text == "七天内可退。"
+
+
+@pytest.mark.parametrize("start", range(33, 39))
+def test_a_stroke_may_start_anywhere_in_a_line_and_run_over_its_end(start):
+    before, after = (MANUAL[2] * 2).replace("24", "二四")[:start], MANUAL[1]
+    text = pdf(f"{before}<strike>{'旧的条款，' * 9}</strike>{after}").text
+    assert "".join(display(text).split()) == before + after
+
+
+def test_an_excerpt_of_pasted_html_has_its_list_s_numbers():
+    text = '<ol start="3"><li>加水<ul><li>勿满</li></ul></li><li><p>通电</p></li></ol><p>完成'
+    assert excerpt(text, text.index("加"), len(text)) == "3. 加水\n勿满\n4. 通电\n完成"
+    assert excerpt(text, text.index("通"), text.index("</p>")) == "4. 通电"
+    assert excerpt(text, text.index("水"), text.index("<ul>")) == "水"
