@@ -32,11 +32,12 @@ def cpu_quota(root: Path = Path("/sys/fs/cgroup")) -> int | None:
 
 
 def default_threads(processes: int = 1) -> int:
+    """Threads for each of so many processes: `OMP_NUM_THREADS`, or an equal share of the cores."""
     return int(_USER_THREADS) if _USER_THREADS.isdigit() else max(1, cores() // processes)
 
 
 def mkl_cpu_type(cpuinfo: str) -> str | None:
-    """The kernels to force. Paddle's MKL otherwise takes generic ones on AMD, 4 times slower."""
+    """The `MKL_DEBUG_CPU_TYPE` for an AMD CPU, on which MKL otherwise runs 4 times slower."""
     facts = set(cpuinfo.split())
     if "AuthenticAMD" not in facts:
         return None
@@ -46,7 +47,7 @@ def mkl_cpu_type(cpuinfo: str) -> str | None:
 
 
 def before_paddle() -> None:
-    """Call before importing Paddle. A value that the user has set stands."""
+    """Set the variables that Paddle reads on import, unless the user has set them."""
     cpuinfo = Path("/proc/cpuinfo")
     if cpuinfo.exists() and (kernels := mkl_cpu_type(cpuinfo.read_text(encoding="utf-8"))):
         os.environ.setdefault("MKL_DEBUG_CPU_TYPE", kernels)

@@ -35,7 +35,15 @@ _ARCHIVE_PARTS = {b"word/document": ".docx", b"ppt/presentation": ".pptx", b"xl/
 
 @component
 class DuReaderConverter:
-    """Reads files, folders and byte streams into one document a `passage`, or a `document`."""
+    """Reads files, folders and byte streams into Haystack documents that keep their structure.
+
+    Args:
+        unit: "passage" for one document a passage, or "document" for one a file or record.
+        encoding: That of the text files. By default it is detected for each.
+
+    Example:
+        >>> store.write_documents(DuReaderConverter().run(["manuals"])["documents"])
+    """
 
     def __init__(self, unit: str = "passage", encoding: str | None = None) -> None:
         if unit not in ("passage", "document"):
@@ -62,7 +70,7 @@ class DuReaderConverter:
         return {"documents": documents}
 
     def _read(self, source: str | Path | ByteStream, meta: _Meta, names: set[str]) -> list[Text]:
-        """`names` are those that earlier sources have taken, and gains this one's."""
+        """Read one source. Its ids avoid the `names` of earlier sources, and are added to them."""
         if not isinstance(source, ByteStream):
             return read_paths([Path(source)], self.encoding, _log.warning, names=names)
         given = meta.get("file_path") or meta.get("file_name")
@@ -109,7 +117,16 @@ class _WithModel:
 
 @component
 class DuReaderRanker(_WithModel):
-    """Orders `documents` by the model's belief that each is the one that answers `query`."""
+    """Orders `documents` by the model's belief that each is the one that answers `query`.
+
+    Args:
+        model: A model's folder or name, as for `Reader.load`. By default, the built-in model.
+        precision: "fp32" or "int8", as for `Reader.load`.
+        top_k: The most documents to return, unless a run gives another number.
+
+    Example:
+        >>> DuReaderRanker(top_k=5).run("整机保修多久？", documents)["documents"]
+    """
 
     def __init__(
         self,
@@ -135,7 +152,13 @@ class DuReaderRanker(_WithModel):
 class DuReaderReader(_WithModel):
     """Finds the answer to `query` in `documents`, which come best first, as from a retriever.
 
-    `model` and `precision` are the arguments of `Reader.load`.
+    Args:
+        model: A model's folder or name, as for `Reader.load`. By default, the built-in model.
+        precision: "fp32" or "int8", as for `Reader.load`.
+        top_k: The most answers to return, unless a run gives another number.
+
+    Example:
+        >>> DuReaderReader().run("整机保修多久？", documents)["answers"][0].data
     """
 
     def __init__(
@@ -215,5 +238,5 @@ def _extracted(query: str, answer: Answer, document: Document) -> ExtractedAnswe
 
 
 def _storable(value: Any) -> Any:
-    """Some stores take only strings, numbers and booleans."""
+    """A list or an object as JSON, since some stores take only strings, numbers and booleans."""
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value

@@ -74,7 +74,7 @@ class TrainSettings(Settings):
     schedule: Literal["halve", "linear"] = "halve"
     halve_every: PositiveInt = 1
     warm_up: NonNegativeInt = 0
-    """Updates over which the rate rises, as a square, to the schedule's. A short run stays low."""
+    """Updates over which the learning rate rises, quadratically, to the schedule's."""
     direct_rate: PositiveFloat = 0.04
     """The learning rate of `model.direct`, which needs no warm-up."""
     l2: NonNegativeFloat = 0.001
@@ -110,7 +110,7 @@ class Config(Settings):
     _origins: dict[str, str] = PrivateAttr(default_factory=dict)
 
     def check(self, schema: type[Section], values: Any, section: str) -> Section:
-        """Validate a section that belongs to a higher layer, naming where a mistake stands."""
+        """Validate a section, such as `model`, by another schema. Errors give the file and line."""
         return _validate(schema, values, self._origins, (section,))
 
     def origin(self, key: str) -> str:
@@ -129,7 +129,7 @@ class Config(Settings):
 
 
 def presets() -> dict[str, Path]:
-    """A wheel carries configs/ inside this package; an editable install has it next door."""
+    """Each preset's file, by name. A wheel has them in this package, and a checkout in configs/."""
     package = Path(__file__).parent
     folder = package / "presets" if (package / "presets").is_dir() else package.parent / "configs"
     return {file.stem: file for file in sorted(folder.glob("*.yaml"))}

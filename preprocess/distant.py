@@ -146,6 +146,6 @@ def _occurrences(answer: str, texts: list[str]) -> Iterator[TextSpan]:
 
 
 def _grams(text: str) -> set[str | tuple[str, str]]:
-    """Guessing unknown words is off: it cuts a name one way in a question and another in a text."""
+    """Words and word pairs. jieba's HMM is off, as it cuts a name differently in each context."""
     found = _WORDS.findall(" ".join(rjieba.cut(text, False)))
     return {*found, *pairwise(found)}

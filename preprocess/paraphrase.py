@@ -29,7 +29,7 @@ from preprocess.labels.rouge import RougeLocator
 from preprocess.pipeline import digest
 
 Translate = Callable[[str, str], str]
-"""From an instruction and a text to a language model's reply."""
+"""Takes an instruction and a text, and returns a language model's reply."""
 
 DROP_REASONS = {
     "no_answer": "it has no answer, or none that can be located in its documents",
@@ -46,8 +46,8 @@ _MIN_ROUGE_L = 0.5
 _PARAPHRASES = OutputFile("a file of paraphrases")
 
 
-class Piece(NamedTuple):
-    """Where a stretch of a document stood, and where its paraphrase stands."""
+class _Alignment(NamedTuple):
+    """The offsets of one translated piece of text, in the document and in its paraphrase."""
 
     old: tuple[int, int]
     new: tuple[int, int]
@@ -134,20 +134,20 @@ def _paraphrased(
     }
 
 
-def _rewritten(text: str, round_trip: Callable[[str], str]) -> tuple[str, list[Piece]]:
+def _rewritten(text: str, round_trip: Callable[[str], str]) -> tuple[str, list[_Alignment]]:
     parts, pieces, size, done = [], [], 0, 0
     for old in _PIECE.finditer(text):
         between, new = text[done : old.start()], round_trip(display(old.group()))
         parts += [between, new]
-        pieces.append(Piece(old.span(), (size + len(between), size + len(between) + len(new))))
+        pieces.append(_Alignment(old.span(), (size + len(between), size + len(between) + len(new))))
         size, done = pieces[-1].new[1], old.end()
     return "".join(parts), pieces
 
 
 def _relocated(
-    old: str, start: int, end: int, new: str, pieces: list[Piece]
+    old: str, start: int, end: int, new: str, pieces: list[_Alignment]
 ) -> Iterator[tuple[int, int]]:
-    """The span of the answer's own pieces that is most like it, if it is like enough."""
+    """Yield the span of `new` most like the answer `old[start:end]`, if it is close enough."""
     own = [piece.new for piece in pieces if piece.old[0] < end and start < piece.old[1]]
     answer = segment(old[start:end]).words
     if not own or not answer:

@@ -69,7 +69,7 @@ def prepare(config: Config, out: Path, vocabulary: Vocabulary | None = None) -> 
 
 
 def turn_to_write(path: Path) -> FileLock:
-    """Runs that share `data.cache` wait here, so that one makes an entry and the rest reuse it."""
+    """A lock for a cache entry, so that one run makes it while those that share it wait."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return FileLock(path.with_name(f".{path.name}.lock"))
 
@@ -82,6 +82,7 @@ def describe_report(cache: Path) -> Iterator[str]:
 
 
 def digest(value: Any) -> str:
+    """A short hash of anything that JSON can hold, to name a cache entry."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -92,7 +93,7 @@ def _key(config: Config, splits: dict[str, list[Path]], vocabulary: Vocabulary |
             _CACHE_VERSION,
             {name: [sha256_of(file) for file in files] for name, files in splits.items()},
             config.reading.model_dump(),
-            # A checkpoint holds this key, so a later setting enters it only when it is on.
+            # Checkpoints hold this key, so a setting that is added must not change it while off.
             labels.model_dump(exclude=None if labels.every_passage else {"every_passage"}),
             [vocabulary.words, vocabulary.characters]
             if vocabulary

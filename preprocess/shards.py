@@ -25,13 +25,15 @@ from dureader.scoring import rouge_l
 from dureader.storage import write_arrays
 from dureader.text.clean import display
 from preprocess.config import Config
-from preprocess.labels.locate import Label, locate, whole_documents
+from preprocess.labels.locate import SpanLabel, locate, whole_documents
 
 END_OF_TEXT = ""
 
 
 @dataclass(frozen=True)
 class Shard:
+    """Examples as flat `arrays`, their lines of labels.*.jsonl, and counts for report.json."""
+
     arrays: dict[str, np.ndarray]
     types: list[str]
     label_lines: str
@@ -92,7 +94,7 @@ def _label(
     passages: list[Window],
     config: Config,
     tally: dict[str, float],
-) -> tuple[list[Label], str, str | None]:
+) -> tuple[list[SpanLabel], str, str | None]:
     """The labels to train on, the best span of the whole documents, and any reason to drop."""
     answered = bool(question.answer_offsets or "".join(question.answers).strip())
     unreadable = "empty_question" if not material.question else None if passages else "no_text"
@@ -114,7 +116,7 @@ def _label(
     )
 
 
-def _text(question: Question, material: Material, passages: list[Window], label: Label) -> str:
+def _text(question: Question, material: Material, passages: list[Window], label: SpanLabel) -> str:
     document, offset, _ = passages[label.passage]
     words = material.documents[document]
     start, end = words.char_span(offset + label.token_start, offset + label.token_end)

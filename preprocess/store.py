@@ -9,7 +9,7 @@ import numpy as np
 from dureader.reading.span.inputs import Example, Tokens
 from dureader.reading.span.vocabulary import PADDING, Vocabulary
 from dureader.storage import read_json, write_json
-from preprocess.labels.locate import Label
+from preprocess.labels.locate import SpanLabel
 from preprocess.shards import END_OF_TEXT, Shard
 
 
@@ -48,7 +48,7 @@ class Store:
         self._first_text = _offsets(self._arrays["counts"][:, 0])
         self._first_label = _offsets(self._arrays["counts"][:, 1])
         self.sizes = self._bounds[self._first_text[1:]] - self._bounds[self._first_text[:-1] + 1]
-        """Each example's passage words."""
+        """The number of words in each example's passages."""
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -67,9 +67,9 @@ class Store:
         )
         return Example(question, passages)
 
-    def labels(self, index: int) -> list[Label]:
+    def labels(self, index: int) -> list[SpanLabel]:
         rows = self._arrays["labels"][slice(*self._first_label[index : index + 2])].tolist()
-        return [Label(int(p), int(start), int(end), quality) for p, start, end, quality in rows]
+        return [SpanLabel(int(p), int(start), int(end), quality) for p, start, end, quality in rows]
 
 
 def _offsets(counts: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ YES, NO, UNKNOWN = "yes", "no", "unknown"
 PREDICTION_FIELDS = ["id", "turn_id", "answer"]
 HISTORY_TURNS = 2
 
-_QUOTED = 30  # Characters of an earlier answer.
+_QUOTED = 30  # Characters of an earlier answer that are added to the question.
 _LONGEST_MATCH = 1000  # Characters. Matching costs the product of two lengths.
 _CLOSED = {
     word: answer
@@ -29,6 +29,7 @@ def closed_answer(text: str) -> str | None:
 
 
 def turn_key(story: object, turn: object) -> str:
+    """The question id of a turn: `story#turn`."""
     return f"{without_point(story)}#{without_point(turn)}"
 
 
@@ -74,7 +75,7 @@ def _text(value: object) -> str:
 
 
 def _offsets(story: str, reply: dict[str, Any]) -> list[list[int]]:
-    """What a reader learns: the answer's words in its rationale, or all of it for a verdict."""
+    """The span to train on: the answer inside its rationale, or the rationale for yes or no."""
     answer = _text(reply["input_text"]).strip().rstrip("。.")
     closed = closed_answer(answer)
     start, end = _rationale(story, reply) or (0, 0 if closed else len(story))
@@ -91,7 +92,7 @@ def _offsets(story: str, reply: dict[str, Any]) -> list[list[int]]:
 
 
 def _rationale(story: str, reply: dict[str, Any]) -> tuple[int, int] | None:
-    """By its offsets, unless `span_text` shows them to be wrong."""
+    """The rationale's offsets. If the stated ones do not hold `span_text`, it is searched for."""
     start, end = (whole_number(reply.get(name)) for name in ("span_start", "span_end"))
     stated = _text(reply.get("span_text") or "").strip()
     placed = isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(story)

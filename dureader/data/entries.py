@@ -26,10 +26,11 @@ ONE_VALUE = re.compile(r'\s*(\[\s*(\{|\]|$)|\{\s*$|\{\s*("version"[^,]*,\s*)?"da
 
 @dataclass(frozen=True)
 class Entry:
-    """A record. Lines stay unparsed until `fields`, so that workers can share the parsing."""
+    """One record of a data file. A line stays unparsed until `fields`, so workers can parse it."""
 
     file: str
     place: str
+    """For messages: "line 3"."""
     number: int
     """Position in the file or the archive, from 1. It is the id of a record that has none."""
     payload: Any
@@ -95,11 +96,11 @@ def text_lines(stream: IO[bytes], file: str) -> Iterator[tuple[int, str]]:
             try:
                 line.encode()
             except UnicodeEncodeError as error:
-                raise InputError(f"{file}, line {number}: {_fault(line)}") from error
+                raise InputError(f"{file}, line {number}: {_encoding_problem(line)}") from error
             yield number, line.removeprefix("\ufeff")  # Joined files each bring their own mark.
 
 
-def _fault(line: str) -> str:
+def _encoding_problem(line: str) -> str:
     try:
         codecs.getincrementaldecoder("utf-8")().decode(line.encode(errors="surrogateescape"))
     except UnicodeDecodeError:
@@ -144,7 +145,7 @@ def _squad(articles: Any, file: str) -> Iterator[Entry]:
                     }
                     yield Entry(file, f"{place}.qas[{q}]", number, record, squad=True)
     except (KeyError, TypeError, AttributeError) as error:
-        raise _misshapen(f"{file}, {place}", "SQuAD", error) from error
+        raise _layout_error(f"{file}, {place}", "SQuAD", error) from error
 
 
 def _coqa(stories: list[Any], file: str) -> Iterator[Entry]:
@@ -155,10 +156,10 @@ def _coqa(stories: list[Any], file: str) -> Iterator[Entry]:
                 place = f"data[{s}], turn {record['turn'][1]}"
                 yield Entry(file, place, next(numbers), record, coqa=True)
         except (KeyError, TypeError, AttributeError) as error:
-            raise _misshapen(f"{file}, data[{s}]", "CoQA", error) from error
+            raise _layout_error(f"{file}, data[{s}]", "CoQA", error) from error
 
 
-def _misshapen(place: str, layout: str, error: Exception) -> InputError:
+def _layout_error(place: str, layout: str, error: Exception) -> InputError:
     if isinstance(error, KeyError):
         return InputError(f"{place}: the field {error} is missing")
     return InputError(f"{place}: not in {layout}'s layout ({error})")

@@ -39,7 +39,7 @@ def predict(
 
 
 def punctuated(display_text: str) -> str:
-    """An answer, punctuated as DuReader's references are."""
+    """Give ASCII marks beside Chinese text their Chinese forms, as DuReader's references do."""
     return _ASCII_MARKS.sub(lambda marks: marks.group().translate(_WIDE), display_text)
 
 
@@ -48,6 +48,7 @@ def submitted_text(question: Question, display_text: str) -> str:
 
 
 def best_text(question: Question, result: Result) -> str:
+    """The answer to submit. Only CoQA's format can say yes, no or unknown in its place."""
     if question.turn and result.abstains:
         return coqa.UNKNOWN
     if question.turn and result.likeliest_verdict in ("Yes", "No"):
@@ -56,7 +57,7 @@ def best_text(question: Question, result: Result) -> str:
 
 
 def prediction_file(answered: Iterable[tuple[Question, Result]]) -> Iterator[str]:
-    """The file's text, piece by piece. CoQA's predictions are one JSON array."""
+    """Yield the text of a predictions file: JSON lines, or for CoQA one JSON array."""
     opened = False
     for question, result in answered:
         text = best_text(question, result)

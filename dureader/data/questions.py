@@ -20,7 +20,7 @@ def read_questions(path: Path) -> Iterator[Question]:
 
 
 def for_training(question: Question) -> Question:
-    """CoQA's answers are free text: a reader learns where they stand, and `unknown` is none."""
+    """Drop a CoQA turn's free-text answers, so that it trains on its offsets or on no answer."""
     unknown = [closed_answer(answer) for answer in question.answers[:1]] == [UNKNOWN]
     placed = question.turn and (question.answer_offsets or unknown)
     return replace(question, answers=()) if placed else question
@@ -56,7 +56,7 @@ def parse_question(entry: Entry) -> Question:
 
 
 def _length(documents: list[Any]) -> Length:
-    """DuReader's layout, whose references are sentences, gives documents as paragraphs."""
+    """Answers are long if the documents are lists of `paragraphs`, as only DuReader's are."""
     is_dureader = all(isinstance(one, dict) and "paragraphs" in one for one in documents)
     return "long" if is_dureader else "auto"
 
@@ -105,7 +105,7 @@ def _parse_offsets(values: Any, documents: tuple[Document, ...]) -> tuple[TextSp
 
 
 def _relocate(context: str, answers: tuple[str, ...], starts: list[Any]) -> tuple[TextSpan, ...]:
-    """Each answer's occurrence nearest to its stated start, which published files get wrong."""
+    """Find each answer nearest to its stated start, since published offsets are often wrong."""
     spans = []
     for answer, stated in zip(answers, map(whole_number, starts), strict=True):
         hint = max(stated, 0) if isinstance(stated, int) else 0

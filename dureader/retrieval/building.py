@@ -22,7 +22,7 @@ from dureader.files.formats import PICTURES, check_encoding
 from dureader.files.ocr import check_ocr, has_ocr
 from dureader.files.structure import structured
 from dureader.retrieval import store
-from dureader.retrieval.corpus import Corpus, Writer
+from dureader.retrieval.corpus import Corpus, CorpusWriter
 from dureader.retrieval.origins import FileEntry, Origins
 from dureader.retrieval.permissions import Permissions
 from dureader.retrieval.postings import Postings
@@ -101,7 +101,7 @@ def build_index(
         plan = _Plan(origins, Permissions(folder), encoding, prune, ocr, bool(old), tell)
         files = plan.find([folder, *beside])
         bar = tqdm(files, "Indexing", unit=" files", disable=None if report else True, leave=False)
-        writer = Writer()
+        writer = CorpusWriter()
         postings = Postings.of(writer.add(one for file in bar for one in plan.visit(file)))
         new_entries, outside = plan.finish(), origins.outside_roots()
         # An index may become empty because its own files have gone, but not by a wrong path.
@@ -132,7 +132,9 @@ def build_index(
     )
 
 
-def _existing_index(folder: Path, tell: Report) -> tuple[store.Stored | None, dict[str, FileEntry]]:
+def _existing_index(
+    folder: Path, tell: Report
+) -> tuple[store.StoredIndex | None, dict[str, FileEntry]]:
     """The index in `folder` and its files' entries. A damaged one may still give the entries."""
     if not store.exists(folder):
         return None, {}

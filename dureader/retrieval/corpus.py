@@ -1,4 +1,4 @@
-"""A collection's documents and their passages: as objects, or in arrays that can be stored."""
+"""A collection's documents and passages: as objects (`Given`), or in storable arrays (`Corpus`)."""
 
 import json
 from array import array
@@ -42,22 +42,27 @@ class Given:
 
 @dataclass(frozen=True)
 class Corpus:
-    """Each array holds all documents' rows end to end, and no row refers to another document's."""
+    """Documents and their passages, packed into arrays.
+
+    Each array holds all documents' rows end to end. No row refers to another document, so an update
+    can copy documents from one corpus to another without decoding them.
+    """
 
     text: np.ndarray
-    """UTF-8."""
+    """The documents' text in UTF-8."""
     records: np.ndarray
-    """As JSON, a document's other fields and the heading paths of its passages."""
+    """For each document, JSON with its other fields and its passages' lists of headings."""
     blocks: np.ndarray
+    """One row for each `Block`."""
     cuts: np.ndarray
-    """A passage's start, end, reach, lead, kind and heading path."""
+    """One row for each `Passage`: its start, end, reach, lead, kind and section's number."""
     firsts: np.ndarray
-    """For each document and once more, its first row in each of the four arrays."""
-    _kept: dict[int, tuple[Document, list[list[str]]]] = field(default_factory=dict, init=False)
+    """[documents + 1, 4]: where each document starts in the four arrays above, then their ends."""
+    _decoded: dict[int, tuple[Document, list[list[str]]]] = field(default_factory=dict, init=False)
 
     @classmethod
     def join(cls, runs: Sequence[tuple["Corpus", range]]) -> "Corpus":
-        """Those runs of documents, in that order."""
+        """A corpus made of the given ranges of other corpora's documents, in that order."""
         if len(runs) == 1 and len(runs[0][0]) == len(runs[0][1]):
             return runs[0][0]
         columns = {
@@ -77,10 +82,11 @@ class Corpus:
 
     @cached_property
     def owners(self) -> np.ndarray:
-        """The document of each passage."""
+        """For each passage, the number of its document."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.firsts[:, -1]))
 
     def passages_of(self, documents: range) -> range:
+        """The numbers of the passages of a range of documents."""
         return range(self.firsts[documents.start, -1], self.firsts[documents.stop, -1])
 
     def passage(self, number: int, score: float = 0.0) -> Passage:
@@ -99,21 +105,23 @@ class Corpus:
         return [{key: record[key] for key in wanted if key in record} for record in records]
 
     def _read(self, number: int) -> tuple[Document, list[list[str]]]:
-        if number in self._kept:
-            return self._kept[number]
+        if number in self._decoded:
+            return self._decoded[number]
         text, record, blocks, _ = map(slice, *self.firsts[number : number + 2].tolist())
         fields = json.loads(_decode(self.records[record]))
         sections = fields.pop("sections")
         fields["pages"] = map(tuple, fields.get("pages", ()))
         for name in _RECORDED[5:]:
             fields[name] = tuple(fields.get(name, ()))
-        document = Document(_decode(self.text[text]), blocks=_Blocks(self.blocks[blocks]), **fields)
+        document = Document(
+            _decode(self.text[text]), blocks=_LazyBlocks(self.blocks[blocks]), **fields
+        )
         if text.stop - text.start > _LONG:
-            self._kept[number] = document, sections
+            self._decoded[number] = document, sections
         return document, sections
 
 
-class Writer:
+class CorpusWriter:
     """Makes a `Corpus` one document at a time, so that their objects need not pile up."""
 
     def __init__(self) -> None:
@@ -122,7 +130,7 @@ class Writer:
         self._firsts = array("q", [0] * len(_COLUMNS))
 
     def add(self, documents: Iterable[Document]) -> Iterator[Passage]:
-        """Stores the documents as their passages are drawn."""
+        """Yield the documents' passages. Each document is stored as the iteration passes it."""
         for document in documents:
             sections: dict[tuple[str, ...], int] = {}
             for one in split(document):
@@ -149,8 +157,8 @@ class Writer:
         )
 
 
-class _Blocks(Sequence[Block]):
-    """A stored document's blocks, each made when it is asked for. It stands for their tuple."""
+class _LazyBlocks(Sequence[Block]):
+    """Acts as the tuple of a stored document's blocks, but makes each only when it is accessed."""
 
     def __init__(self, rows: np.ndarray) -> None:
         self._rows = rows

@@ -1,4 +1,4 @@
-"""Passages and structure in a form that survives a store which keeps only text and strings."""
+"""Keeps a passage's context and structure through a document store that holds only strings."""
 
 import json
 import zlib
@@ -12,29 +12,34 @@ _CELL_BREAK = " | "
 
 
 def self_contained(passage: Passage) -> Document:
-    """Its title, headings and lead or column labels, each on a line. Its own text comes last."""
-    whole, parts = passage.document, _Parts()
+    """A passage as a document of its own.
+
+    The title, the headings, and a list's lead-in or a row's column labels come first, each on a
+    line. The passage's own text comes last.
+    """
+    whole, excerpt = passage.document, _Excerpt()
     if whole.title and whole.title not in passage.section:
-        parts.text = f"{whole.title}\n"
+        excerpt.text = f"{whole.title}\n"
     inside = [passage.article] if passage.article and passage.start > passage.reach[0] else []
     for level, heading in enumerate([*passage.section, *inside], 1):
-        parts.add(Kind.HEADING, heading, "\n", level)
+        excerpt.add(Kind.HEADING, heading, "\n", level)
     if passage.lead:
-        parts.add(Kind.PARAGRAPH, whole.text[slice(*passage.lead)], "\n")
-    (_add_row if passage.kind == Kind.ROW else _add_blocks)(parts, passage)
-    shift = len(parts.text) - passage.start
+        excerpt.add(Kind.PARAGRAPH, whole.text[slice(*passage.lead)], "\n")
+    (_add_row if passage.kind == Kind.ROW else _add_blocks)(excerpt, passage)
+    shift = len(excerpt.text) - passage.start
     pages = tuple((at + shift, n) for at, n in whole.pages if passage.start < at < passage.end)
-    text, page = parts.text + passage.text, whole.page_at(passage.start)
-    return replace(whole, text=text, page=page, blocks=tuple(parts.blocks), pages=pages)
+    text, page = excerpt.text + passage.text, whole.page_at(passage.start)
+    return replace(whole, text=text, page=page, blocks=tuple(excerpt.blocks), pages=pages)
 
 
 def structure_of(document: Document) -> str:
+    """A document's blocks and pages as JSON, with a checksum of its text."""
     fields = [_VERSION, _checksum(document.text), list(document.blocks), document.pages]
     return json.dumps(fields, separators=(",", ":"))
 
 
 def with_structure(document: Document, structure: object) -> Document:
-    """The document as it is, unless `structure` was made from this very text."""
+    """Restore what `structure_of` gave. If the text has been edited since, nothing is restored."""
     if not str(structure).startswith(f"[{_VERSION},{_checksum(document.text)},"):
         return document
     *_, rows, pages = json.loads(str(structure))
@@ -46,7 +51,9 @@ def _checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="surrogatepass"))
 
 
-class _Parts:
+class _Excerpt:
+    """The text and the blocks of a document that is being put together."""
+
     def __init__(self) -> None:
         self.text = ""
         self.blocks: list[Block] = []
@@ -61,16 +68,16 @@ def _moved(block: Block, passage: Passage, to: int) -> Block:
     return block._replace(start=start - passage.start + to, end=end - passage.start + to)
 
 
-def _add_blocks(parts: _Parts, passage: Passage) -> None:
+def _add_blocks(excerpt: _Excerpt, passage: Passage) -> None:
     blocks = list(passage.document.blocks_from(passage.start, passage.end - 1))
     first = blocks[0].start if blocks else passage.end
     if opening := passage.document.text[passage.start : first].rstrip():  # A block that was cut.
         blocks.insert(0, Block(Kind.PARAGRAPH, passage.start, passage.start + len(opening)))
-    parts.blocks += [_moved(block, passage, len(parts.text)) for block in blocks]
+    excerpt.blocks += [_moved(block, passage, len(excerpt.text)) for block in blocks]
 
 
-def _add_row(parts: _Parts, passage: Passage) -> None:
-    """A table of two rows. Cells that name the row from outside the passage go in front of it."""
+def _add_row(excerpt: _Excerpt, passage: Passage) -> None:
+    """Add a table of the column labels and the row, with any cells that name the row in front."""
     table = passage.table
     number = table.row_at(passage.start)
     row = table.rows[number]
@@ -78,19 +85,19 @@ def _add_row(parts: _Parts, passage: Passage) -> None:
     naming = [cell for cell in row if cell not in own and (cell.row < number or cell is row[0])]
     labels = [" ".join(map(table.text, table.column_labels(cell))) for cell in naming + own]
     for title in table.titles(number):
-        parts.add(Kind.HEADING, table.text(title)[:120], "\n", len(parts.blocks) + 1)
-    start, first, line = len(parts.text), len(parts.blocks), 0
+        excerpt.add(Kind.HEADING, table.text(title)[:120], "\n", len(excerpt.blocks) + 1)
+    start, first, line = len(excerpt.text), len(excerpt.blocks), 0
     if any(labels):
-        parts.blocks.append(Block(Kind.ROW, start, start + len(_CELL_BREAK.join(labels))))
+        excerpt.blocks.append(Block(Kind.ROW, start, start + len(_CELL_BREAK.join(labels))))
         for column, label in enumerate(labels):
-            parts.add(Kind.CELL, label, _CELL_BREAK, 1, line, column)
-        parts.text, line = parts.text.removesuffix(_CELL_BREAK) + "\n", 1
-    row_start, at = len(parts.text), len(parts.blocks)
+            excerpt.add(Kind.CELL, label, _CELL_BREAK, 1, line, column)
+        excerpt.text, line = excerpt.text.removesuffix(_CELL_BREAK) + "\n", 1
+    row_start, at = len(excerpt.text), len(excerpt.blocks)
     for column, cell in enumerate(naming):
-        parts.add(Kind.CELL, table.text(cell)[:120], _CELL_BREAK, cell.level, line, column)
+        excerpt.add(Kind.CELL, table.text(cell)[:120], _CELL_BREAK, cell.level, line, column)
     for column, cell in enumerate(own, len(naming)):
-        moved = _moved(cell, passage, len(parts.text))
-        parts.blocks.append(moved._replace(row=line, column=column, rows=1, columns=1))
-    end = len(parts.text) + len(passage.text)
-    parts.blocks.insert(at, Block(Kind.ROW, row_start, end, row=line))
-    parts.blocks.insert(first, Block(Kind.TABLE, start, end, rows=line + 1, columns=len(labels)))
+        moved = _moved(cell, passage, len(excerpt.text))
+        excerpt.blocks.append(moved._replace(row=line, column=column, rows=1, columns=1))
+    end = len(excerpt.text) + len(passage.text)
+    excerpt.blocks.insert(at, Block(Kind.ROW, row_start, end, row=line))
+    excerpt.blocks.insert(first, Block(Kind.TABLE, start, end, rows=line + 1, columns=len(labels)))

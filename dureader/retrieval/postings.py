@@ -17,24 +17,28 @@ from dureader.text.numbering import ARTICLE_NUMBER, article_key
 
 LENGTH_BITS, COUNT_BITS = 10, 6
 _BATCH = 200_000  # Characters. The work arrays take about 150 bytes for each.
-_STEP = 1 << 18  # Postings that are moved at a time.
+_CHUNK = 1 << 18  # Postings that are moved at a time.
 _PASSAGE_BITS = np.uint64(64 - KEY_BITS)
 
 
 @dataclass(frozen=True)
 class Postings:
+    """A posting says that one passage holds one term. Passages are known by their numbers."""
+
     terms: np.ndarray
-    """Sorted keys."""
+    """The terms' hashes, called keys, sorted."""
     bounds: np.ndarray
     """Term `t` has the postings from `bounds[t]` up to `bounds[t + 1]`, in no fixed order."""
     passages: np.ndarray
+    """For each posting, its passage."""
     shapes: np.ndarray
-    """For each posting, how often the passage holds the term and how long it is, in 16 bits."""
+    """For each posting, the term's frequency and the passage's length, packed into 16 bits."""
     lengths: np.ndarray
-    """Each passage's tokens."""
+    """Each passage's length in tokens."""
 
     @classmethod
     def of(cls, passages: Iterable[Passage]) -> "Postings":
+        """Index passages, which are numbered from 0 as they come."""
         parts, total = [], 0
         for texts, articles in _batches(passages):
             parts.append((_invert(texts, articles), np.arange(total, total + len(texts))))
@@ -43,7 +47,7 @@ class Postings:
 
     @classmethod
     def merge(cls, parts: Sequence[tuple["Postings", np.ndarray]]) -> "Postings":
-        """Each part comes with the new number of each of its passages, or -1 to drop it."""
+        """Join indexes. Each comes with its passages' new numbers, in which -1 drops one."""
         total = sum(int((numbers >= 0).sum()) for _, numbers in parts)
         for part, numbers in parts:
             if np.array_equal(numbers, np.arange(total)):
@@ -51,7 +55,7 @@ class Postings:
         counts = [part._counts(numbers >= 0) for part, numbers in parts]
         terms = np.concatenate([p.terms[c > 0] for (p, _), c in zip(parts, counts, strict=True)])
         terms.sort()
-        terms = terms[_firsts(terms)]
+        terms = terms[_run_starts(terms)]
         bounds = np.zeros(len(terms) + 1, np.int64)
         places = []
         for (part, _), count in zip(parts, counts, strict=True):
@@ -62,7 +66,7 @@ class Postings:
         lengths = np.empty(total, np.uint16)
         for (part, numbers), count, place in zip(parts, counts, places, strict=True):
             lengths[numbers[numbers >= 0]] = part.lengths[numbers >= 0]
-            for some, span in part._steps():
+            for some, span in part._chunks():
                 renumbered = numbers.take(part.passages[span])
                 kept, to = renumbered >= 0, ranges(free[place[some]], count[some])
                 passages[to], shapes[to] = renumbered[kept], part.shapes[span][kept]
@@ -70,7 +74,7 @@ class Postings:
         return cls(terms, bounds, passages, shapes, lengths)
 
     def spans(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Where each key's postings start, and how many they are: none if no passage has it."""
+        """For each key, where its postings start and how many it has: 0 for an unknown key."""
         places = self.terms.searchsorted(keys)
         held = self.terms.take(places, mode="clip") == keys if len(self.terms) else False
         starts = self.bounds[places]
@@ -87,21 +91,21 @@ class Postings:
         """How many of the `kept` passages hold each term."""
         counts = np.diff(self.bounds).astype(np.int32)
         if not kept.all():
-            for some, span in self._steps():
+            for some, span in self._chunks():
                 firsts = self.bounds[some] - span.start
                 counts[some] = np.add.reduceat(kept.take(self.passages[span]), firsts, dtype="i4")
         return counts
 
-    def _steps(self) -> Iterator[tuple[slice, slice]]:
-        """Runs of terms, each with its postings."""
-        cuts = self.bounds.searchsorted(np.arange(0, len(self.passages), _STEP)).tolist()
+    def _chunks(self) -> Iterator[tuple[slice, slice]]:
+        """Slices of `terms` with their slices of postings, small enough to work on at once."""
+        cuts = self.bounds.searchsorted(np.arange(0, len(self.passages), _CHUNK)).tolist()
         for first, stop in zip(cuts, [*cuts[1:], len(self.terms)], strict=False):
             if first < stop:
                 yield slice(first, stop), slice(self.bounds[first], self.bounds[stop])
 
 
 def _batches(passages: Iterable[Passage]) -> Iterator[tuple[list[str], list[tuple[int, str]]]]:
-    """Passages' texts, and the articles that some of them are part of. At least one batch."""
+    """One or more batches: passages' texts, and pairs of a position among them and an article."""
     texts: list[str] = []
     articles: list[tuple[int, str]] = []
     size = 0
@@ -116,7 +120,7 @@ def _batches(passages: Iterable[Passage]) -> Iterator[tuple[list[str], list[tupl
 
 
 def articles_of(passage: Passage) -> Iterator[str]:
-    """The `article_key` of its article, and of each heading above it that starts as one does."""
+    """The keys of the articles that a passage lies in: its own, and headings such as 第十条."""
     labels = [found[0] for found in map(ARTICLE_NUMBER.match, passage.section) if found]
     if passage.kind == Kind.ARTICLE:
         labels.append(passage.article or "")
@@ -137,19 +141,19 @@ def _invert(texts: list[str], articles: list[tuple[int, str]]) -> Postings:
     cells.append(_article_keys([key for _, key in articles]) << _PASSAGE_BITS | holders)
     every = np.concatenate(cells)
     every.sort()
-    firsts = _firsts(every)
+    firsts = _run_starts(every)
     counts, unique = np.diff(firsts, append=len(every)), every[firsts]
     keys = unique >> _PASSAGE_BITS
     passages = (unique - (keys << _PASSAGE_BITS)).astype(np.int32)
     lengths = np.diff(kinds[0].starts.searchsorted(sizes.cumsum()), prepend=0)
     lengths = lengths.clip(max=(1 << LENGTH_BITS) - 1).astype(np.uint16)
     shapes = counts.clip(max=(1 << COUNT_BITS) - 1).astype(np.uint16) << LENGTH_BITS
-    bounds = _firsts(keys)
+    bounds = _run_starts(keys)
     return Postings(
         keys[bounds], np.append(bounds, len(keys)), passages, shapes | lengths[passages], lengths
     )
 
 
-def _firsts(ordered: np.ndarray) -> np.ndarray:
+def _run_starts(ordered: np.ndarray) -> np.ndarray:
     """Where each run of equal values starts."""
     return np.flatnonzero(np.append(len(ordered) > 0, ordered[1:] != ordered[:-1]))

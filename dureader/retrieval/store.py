@@ -15,7 +15,7 @@ import numpy as np
 from dureader import migrations
 from dureader.errors import InputError
 from dureader.files.structure import structured
-from dureader.retrieval.corpus import Corpus, Writer
+from dureader.retrieval.corpus import Corpus, CorpusWriter
 from dureader.retrieval.postings import Postings
 from dureader.retrieval.ranking import check_retriever
 from dureader.storage import (
@@ -36,13 +36,16 @@ _ATTEMPTS = 4
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredIndex:
+    """The contents of an index's folder."""
+
     corpus: Corpus
     postings: Postings
     retriever: str
     files: bytes
-    """As JSON, what the next update needs to know of each file."""
+    """JSON that maps each file's name to its `FileEntry`. Only an update parses it."""
     build: str
+    """A random id, new each time that the index is written."""
     version: int = VERSION
 
 
@@ -67,7 +70,7 @@ def check_replaceable(path: Path) -> None:
 def save(
     path: Path, corpus: Corpus, postings: Postings, retriever: str, files: bytes, mode: int
 ) -> None:
-    """No file gets a permission that `mode` lacks, or that any file of the old index lacked."""
+    """Write an index, with no permission that `mode` lacks or that any of the old files lacked."""
     for name in _NAMES:
         mode &= mode_of(path / name)
     mode |= (mode & 0o044) >> 2  # Those who may read the files may enter their folder.
@@ -83,8 +86,8 @@ def save(
         write_manifest(folder / _MANIFEST, _KIND, VERSION, fields)
 
 
-def load(path: Path) -> Stored:
-    """One whole version of the index, even if another process swaps in a new one meanwhile."""
+def load(path: Path) -> StoredIndex:
+    """Load one whole build of the index, even if another process swaps in a new one meanwhile."""
     # Only the message is kept. An exception would refer back to this frame, and that cycle would
     # hold the index in memory until the next garbage collection.
     problem = f"{path} keeps changing while it is read. Try again."
@@ -105,7 +108,7 @@ def exists(path: Path) -> bool:
 
 
 def salvaged_files(path: Path) -> bytes | None:
-    """What `Stored.files` would be, if that part of a damaged index is still whole."""
+    """A damaged index's files.json, or None if that is damaged too."""
     folder = settled(path)
     with suppress(OSError, ValueError):
         files = (folder / _FILES).read_bytes()
@@ -121,7 +124,7 @@ def current_build(path: Path) -> str | None:
     return manifest_of(settled(path) / _MANIFEST, _KIND).get("build")
 
 
-def _load(folder: Path) -> Stored:
+def _load(folder: Path) -> StoredIndex:
     if not (folder / _MANIFEST).exists():
         raise InputError(f"{folder} holds no {_KIND}. Make one with `dureader index`.")
     if manifest := manifest_of(folder / _MANIFEST, _KIND):
@@ -132,7 +135,7 @@ def _load(folder: Path) -> Stored:
         check_retriever(manifest["retriever"])
         files = (folder / _FILES).read_bytes()
         if manifest["version"] == 1:
-            writer = Writer()
+            writer = CorpusWriter()
             postings = Postings.of(
                 writer.add(map(structured, migrations.index_v1_documents(folder)))
             )
@@ -144,7 +147,7 @@ def _load(folder: Path) -> Stored:
             corpus = Corpus(*(_read(folder / f"{name}.npy", checks) for name in _CORPUS))
             postings = Postings(*(_read(folder / f"{name}.npy", checks) for name in _POSTINGS))
         retriever, build = manifest["retriever"], str(manifest["build"])
-        return Stored(corpus, postings, retriever, files, build, manifest["version"])
+        return StoredIndex(corpus, postings, retriever, files, build, manifest["version"])
     except (FileNotFoundError, EOFError, ValueError, LookupError, TypeError) as error:
         raise InputError(
             f"the index {folder} is damaged ({error}). Build it again with `dureader index`."
@@ -152,9 +155,9 @@ def _load(folder: Path) -> Stored:
 
 
 def _read(path: Path, checks: Mapping[str, int]) -> np.ndarray:
-    """A copy, since a mapped file that is overwritten would change answers or kill the process.
+    """Read an array into anonymous memory, which returns to the system as soon as it is dropped.
 
-    It lies in pages of its own, which go back to the system as soon as it is dropped.
+    The file is not mapped: overwriting it would then change answers, or kill the process.
     """
     with path.open("rb") as file:
         try:

@@ -17,7 +17,7 @@ from dureader.retrieval.corpus import Corpus, Given
 
 Where = Mapping[str, Any]
 Conditions = frozenset[tuple[str, frozenset[str]]]
-"""Each key with the values of which a document needs one. Equal filters give equal conditions."""
+"""A parsed, hashable filter: each key with its allowed values. A document must match every key."""
 
 _MAX_VALUES, _MAX_LENGTH = 1000, 1000
 _MAX_GLOBS = 20
@@ -25,17 +25,20 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].+)?")
 
 
 class Filter:
+    """Applies `where` to one corpus, and caches the latest results."""
+
     def __init__(self, corpus: Corpus | Given) -> None:
         # Not a cached method, whose cache would keep the index alive.
         self._passages = lru_cache(16)(partial(_passages, corpus))
 
     def passages(self, where: Where | None) -> np.ndarray | None:
-        """Whether each passage may be searched, or None if all may."""
+        """A mask of the passages whose documents match, or None if there is no condition."""
         conditions = parse_where(where)
         return self._passages(conditions) if conditions else None
 
 
 def parse_where(where: Where | None) -> Conditions:
+    """Validate a filter such as `{"path": "hr/*", "year": [2023, 2024]}`, or raise `InputError`."""
     if where is None:
         return frozenset()
     if not isinstance(where, Mapping):
@@ -72,7 +75,7 @@ def _passages(corpus: Corpus | Given, conditions: Conditions) -> np.ndarray:
 
 
 def _matcher(key: str, values: frozenset[str]) -> Callable[[Mapping[str, Any]], bool]:
-    """Tests one condition on a document's `id`, `name`, `title`, `page` and `fields`."""
+    """One condition, as a test of a document's `id`, `name`, `title`, `page` and `fields`."""
     if key == "path":
         glob = re.compile("|".join(map(translate, values)))
         return lambda labels: any(

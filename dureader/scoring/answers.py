@@ -27,7 +27,7 @@ _SOURCE = re.compile("(?<![a-z])(search|zhidao)(?![a-z])")
 
 @dataclass(frozen=True, slots=True)
 class AnswerSet:
-    """One question's predicted or reference answers. `labels` and `entities` run beside them."""
+    """One question's predicted or reference answers, each with its yes/no label and entities."""
 
     answers: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
@@ -41,7 +41,14 @@ class AnswerSet:
 
 
 def read_references(*paths: Path) -> dict[str, AnswerSet]:
-    """Read data files, as published or a user's own, as one set of references."""
+    """Read the reference answers in data files, by question id.
+
+    Args:
+        paths: Files in DuReader's, SQuAD's or CoQA's format: plain, gzipped or zipped.
+
+    Example:
+        >>> references = read_references(Path("search.dev.json"), Path("zhidao.dev.json"))
+    """
     references = _by_id(
         (entry, *_parse_record(entry, path)) for path in paths for entry in read_entries(path)
     )
@@ -55,7 +62,14 @@ def read_references(*paths: Path) -> dict[str, AnswerSet]:
 
 
 def read_predictions(path: Path) -> dict[str, AnswerSet]:
-    """Read records in the submission format or CoQA's, or one JSON object from ids to answers."""
+    """Read predicted answers, by question id.
+
+    Args:
+        path: Records in DuReader's submission format or CoQA's, or one object from ids to answers.
+
+    Example:
+        >>> read_predictions(Path("predictions.json"))["186572"].answers
+    """
     predictions = _by_id(_predictions(path))
     if not predictions:
         raise InputError(f"{path} holds no predictions")
@@ -122,7 +136,7 @@ def _parse_record(entry: Entry, reference_path: Path | None = None) -> tuple[str
 
 @lru_cache(maxsize=16)
 def _source_named_in(file: str, path: Path) -> str | None:
-    """`file` differs from `path` for a zip's member, whose own name then comes first."""
+    """`search` or `zhidao`, if the name of a zip's member `file`, or else of `path`, says so."""
     for name in (Path(file).name, path.name):
         if len(sources := set(_SOURCE.findall(name.lower()))) == 1:
             return sources.pop()

@@ -34,7 +34,7 @@ def corpus_bleu(
     reference_length: np.ndarray,
     smoothed: bool,
 ) -> np.ndarray:
-    """(corpora, 4): BLEU-1 to BLEU-4 from summed counts. `smoothed` is the plain scorer's way."""
+    """(corpora, 4): BLEU-1 to BLEU-4 from summed counts. The plain scorer's is `smoothed`."""
     above, below = (1e-15, 1e-9) if smoothed else (0.0, 0.0)
     precisions = ratio(matches + above, ngrams + below)
     brevity = np.exp(np.minimum(0, 1 - ratio(reference_length + below, length + above)))

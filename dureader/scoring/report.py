@@ -14,10 +14,20 @@ from dureader.scoring.tasks import with_label
 def score_answers(
     predictions: Sequence[str], references: Sequence[Sequence[str]], squad: bool, coqa: bool = False
 ) -> dict[str, float]:
-    """`rouge_l`, `bleu_4` and, if `squad` or `coqa`, that format's `em` and `f1`, from 0 to 100.
+    """Score lists of strings with the plain scorer.
 
-    The scorer is the plain one. `count` is the number of questions that have references.
-    With none, every figure is 0.
+    Args:
+        predictions: One answer for each question.
+        references: The reference answers for each question.
+        squad: Add CMRC 2018's `em` and `f1`.
+        coqa: Add CoQA's instead.
+
+    Returns:
+        Those, `rouge_l` and `bleu_4`, from 0 to 100, and the `count` of questions with references.
+
+    Example:
+        >>> score_answers(["北京"], [["北海"]], squad=True)["f1"]
+        50.0
     """
     predicted, wanted = {}, {}
     for number, (prediction, group) in enumerate(zip(predictions, references, strict=True)):
@@ -35,7 +45,19 @@ def evaluate(
     references: Mapping[str, AnswerSet],
     scorer: Scorer = Scorer(),  # noqa: B008 (frozen)
 ) -> dict[str, Any]:
-    """What `dureader evaluate --json` prints."""
+    """Score predictions, overall and by source and question type, with 95% intervals.
+
+    Args:
+        predictions: From `read_predictions`. A missing one scores as an empty answer.
+        references: From `read_references`.
+        scorer: Which official scorer to follow. By default, the plain one.
+
+    Returns:
+        What `dureader evaluate --json` prints. Figures run from 0 to 100.
+
+    Example:
+        >>> evaluate(predictions, references, Scorer("2019"))["by_type"]["ENTITY"]["rouge_l"]
+    """
     tally = scorer.tally(predictions, references)
     if not tally.count:
         needs = " and 'yesno_answers'" if scorer.task in ("yesno", "all") else ""

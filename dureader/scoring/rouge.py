@@ -19,13 +19,22 @@ def require_list(references: Sequence[str]) -> None:
 
 
 def rouge_l(prediction: str, references: Sequence[str]) -> float:
-    """One question's ROUGE-L under the plain scorer, from 0 to 1."""
+    """One question's character-level ROUGE-L under the plain scorer, from 0 to 1.
+
+    Args:
+        prediction: The predicted answer. Whitespace is ignored.
+        references: The reference answers. Precision and recall each use the best one.
+
+    Example:
+        >>> rouge_l("北京", ["北海", "上海"])
+        0.5
+    """
     require_list(references)
     return plain_rouge_l(squeeze(prediction), [squeeze(text) for text in references])
 
 
 def plain_rouge_l(prediction: str, references: Sequence[str]) -> float:
-    """Of squeezed texts. The plain scorer takes an empty text for a token that matches itself."""
+    """ROUGE-L of texts without whitespace. As officially, two empty texts score 1."""
     if not prediction:
         return float("" in references)
     return bonus_rouge_l(prediction, references, [0.0] * len(references), 0.0)
@@ -34,9 +43,10 @@ def plain_rouge_l(prediction: str, references: Sequence[str]) -> float:
 def bonus_rouge_l(
     prediction: str, references: Sequence[str], label_weights: Sequence[float], entity_bonus: float
 ) -> float:
-    """Of squeezed texts. Precision and recall each take their own best reference.
+    """The competitions' ROUGE-L of texts without whitespace.
 
-    A reference's bonus is its label weight times its common length, plus `entity_bonus`.
+    A reference's bonus is its label weight times its common length, plus `entity_bonus`. Precision
+    and recall each take their own best reference.
     """
     precision = recall = 0.0
     for reference, weight in zip(references, label_weights, strict=True):

@@ -25,7 +25,7 @@ _Metric = Callable[[str, Sequence[str]], float]
 
 
 class _Bonus(NamedTuple):
-    """What an item earns: its weight, and the texts that BLEU's bonus is counted against."""
+    """One answer's bonus: `weight` and `texts` are for BLEU, and the other two for ROUGE-L."""
 
     weight: float
     texts: list[str]
@@ -35,7 +35,17 @@ class _Bonus(NamedTuple):
 
 @dataclass(frozen=True)
 class Scorer:
-    """`task` belongs to the plain scorer; the yes/no and entity weights to the other two."""
+    """One of DuReader's official scorers. Their figures cannot be compared with each other.
+
+    Args:
+        name: "plain", or the competition's year, "2018" or "2019".
+        task: The plain scorer's sub-task: "main", "all", "description", "entity" or "yesno".
+        alpha: The weight of the competitions' bonus for a right yes/no label.
+        beta: The weight of their bonus for entities.
+
+    Example:
+        >>> Scorer("2019").tally(predictions, references).figures()["rouge_l"]
+    """
 
     name: str = "plain"
     task: str = "main"
@@ -57,7 +67,7 @@ class Scorer:
     def tally(
         self, predictions: Mapping[str, AnswerSet], references: Mapping[str, AnswerSet]
     ) -> Tally:
-        """Count every question that the references answer. A missing prediction is empty."""
+        """The counts of each question that has a reference. A missing prediction is empty."""
         left_out = ((), ("",)) if self.name == "plain" else ((),)
         pairs = [(predictions.get(key, _UNANSWERED), references[key]) for key in references]
         rows, items = [], []
@@ -133,7 +143,7 @@ class Scorer:
 
 
 def _token_metrics(references: Collection[AnswerSet]) -> dict[str, _Metric]:
-    """The EM and F1 that go with the references' format, if any do."""
+    """The EM and F1 of the references' format: CoQA's, CMRC's, or none for DuReader's."""
     if any(one.coqa for one in references):
         return {"em": coqa_em, "f1": coqa_f1}
     return {"em": squad_em, "f1": squad_f1} if any(one.squad for one in references) else {}

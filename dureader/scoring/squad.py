@@ -18,10 +18,19 @@ def squad_em(prediction: str, references: Sequence[str]) -> float:
 
 
 def squad_f1(prediction: str, references: Sequence[str]) -> float:
-    """The best F1, from 0 to 1, of the longest run of tokens shared with a reference."""
+    """One question's F1 as CMRC 2018 defines it, from the longest run of shared tokens.
+
+    Args:
+        prediction: The predicted answer.
+        references: The reference answers, of which the best counts.
+
+    Example:
+        >>> squad_f1("北京", ["北海"])
+        0.5
+    """
     require_list(references)
     predicted = _TOKEN.findall(_normalise(prediction))
-    runs = _Runs(predicted)
+    runs = _SuffixAutomaton(predicted)
     best = 0.0
     for reference in set(references):
         wanted = _TOKEN.findall(_normalise(reference))
@@ -30,38 +39,38 @@ def squad_f1(prediction: str, references: Sequence[str]) -> float:
     return best
 
 
-class _Runs:
-    """Every run of a text's tokens, as a suffix automaton. difflib is quadratic on repeats."""
+class _SuffixAutomaton:
+    """Finds the longest common run of tokens in linear time. difflib is quadratic on repeats."""
 
     def __init__(self, tokens: Sequence[str]) -> None:
-        # For each state: where a token leads, the state of its next shorter ends, its longest run.
+        # For each state: its transitions, its suffix link, and the length of its longest run.
         moves: list[dict[str, int]] = [{}]
-        shorter, longest, state = [-1], [0], 0
+        links, longest, state = [-1], [0], 0
         for token in tokens:
             new = len(moves)
             moves.append({})
-            shorter.append(0)
+            links.append(0)
             longest.append(longest[state] + 1)
             while state >= 0 and moves[state].setdefault(token, new) == new:
-                state = shorter[state]
+                state = links[state]
             if state >= 0:
-                shorter[new] = known = moves[state][token]
+                links[new] = known = moves[state][token]
                 if longest[known] > longest[state] + 1:
                     moves.append(dict(moves[known]))
-                    shorter.append(shorter[known])
+                    links.append(links[known])
                     longest.append(longest[state] + 1)
-                    shorter[known] = shorter[new] = new + 1
+                    links[known] = links[new] = new + 1
                     while state >= 0 and moves[state].get(token) == known:
                         moves[state][token] = new + 1
-                        state = shorter[state]
+                        state = links[state]
             state = new
-        self._moves, self._shorter, self._longest = moves, shorter, longest
+        self._moves, self._links, self._longest = moves, links, longest
 
     def longest_in(self, tokens: Sequence[str]) -> int:
         state = length = best = 0
         for token in tokens:
             while state and token not in self._moves[state]:
-                state = self._shorter[state]
+                state = self._links[state]
                 length = self._longest[state]
             if token in self._moves[state]:
                 state, length = self._moves[state][token], length + 1

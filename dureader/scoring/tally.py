@@ -80,7 +80,21 @@ class Tally:
 def compare(
     baseline: Tally, candidate: Tally, resamples: int = RESAMPLES, seed: int = 0
 ) -> dict[str, Difference]:
-    """The paired bootstrap of `candidate - baseline`: both are scored on the same draws."""
+    """Test whether one system beats another, by a paired bootstrap over the questions.
+
+    Args:
+        baseline: One system's `Scorer.tally`.
+        candidate: The other's, against the same references.
+        resamples: How many times the questions are drawn.
+        seed: Fixes the draws.
+
+    Returns:
+        For each figure, `candidate - baseline` with its interval and p-value.
+
+    Example:
+        >>> old, new = (Scorer().tally(one, references) for one in (before, after))
+        >>> compare(old, new)["rouge_l"].p_value
+    """
     if baseline.ids != candidate.ids:
         raise InputError("a paired comparison needs both systems scored on the same questions")
     before, after = baseline.figures(), candidate.figures()

@@ -24,7 +24,7 @@ SHARED = ".shared"
 """The folder, inside the experiment's, of the subsets and the prepared data."""
 
 
-class Entry(Settings):
+class RunSpec(Settings):
     name: Annotated[str, Field(pattern=r"^\w[\w+.-]*$")]
     config: str | None = None
     """A preset, a file beside the experiment's, or a span baseline. By default, the name."""
@@ -35,7 +35,7 @@ class RunGroup(Settings):
     subset: Subset | None = None
     """Without one, `--data` means what it does to `dureader train`."""
     set: dict[str, Any] = Field(default_factory=dict)
-    runs: Annotated[list[Entry], Field(min_length=1)]
+    runs: Annotated[list[RunSpec], Field(min_length=1)]
 
 
 class Experiment(Settings):

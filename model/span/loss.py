@@ -12,7 +12,7 @@ from dureader.reading.span.inputs import Example, collate, group_rows
 from model.networks.base import SpanNetwork
 from model.networks.layers import MASKED
 from preprocess.config import TrainSettings
-from preprocess.labels.locate import Label
+from preprocess.labels.locate import SpanLabel
 from preprocess.labels.rouge import GAMMA_SQUARED
 
 _RISK_ENDS = 8
@@ -53,7 +53,7 @@ def span_loss(
     start: Tensor,
     end: Tensor,
     examples: Sequence[Example],
-    labels: Sequence[list[Label]],
+    labels: Sequence[list[SpanLabel]],
     settings: TrainSettings,
 ) -> Tensor:
     """The sum over questions of -log p(start) p(end), weighted over references, plus any risk."""
@@ -74,7 +74,7 @@ def span_loss(
 
 
 def side_losses(
-    logits: dict[str, Tensor], examples: Sequence[Example], labels: Sequence[list[Label]]
+    logits: dict[str, Tensor], examples: Sequence[Example], labels: Sequence[list[SpanLabel]]
 ) -> Tensor:
     """The separate losses of passage ranking and of verification, towards the best label."""
     loss = paddle.zeros([])

@@ -17,7 +17,7 @@ _MIN_QUERY_WORDS = 5
 def make_cloze(texts: Iterable[str], nouns: bool = False, seed: int = 0) -> Iterator[Cloze]:
     """A question for each sentence with an entity that the rest of its passage also names.
 
-    Every question deals out its markers afresh, so a marker says nothing about its entity.
+    Every question numbers its markers at random, so a marker says nothing about its entity.
     """
     generator = random.Random(seed)
     for text in texts:

@@ -20,7 +20,7 @@ _VERSION = "choice 1"
 
 
 def prepare_words(train: Sequence[ChoiceQuestion], config: Config, out: Path) -> Path:
-    """The cache's folder, whose name changes whenever the examples do."""
+    """Write the vocabulary and the corpus to the cache if they are new, and return its folder."""
     settings = config.vectors
     key = [
         _VERSION,

@@ -32,7 +32,7 @@ class Cloze:
     answer: str
 
     def question(self) -> ChoiceQuestion:
-        """The files list no candidates. Ours are the passage's markers, or else its nouns."""
+        """Add candidates, which the files lack: the passage's entity markers, or else its nouns."""
         passage = [word for sentence in self.sentences for word in sentence]
         words = [word for word in dict.fromkeys(passage) if word != BLANK]
         markers = [word for word in words if word.startswith(MARKER)]

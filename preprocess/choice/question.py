@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 BLANK = "xxxxx"
-"""As folded. Files write it in capitals."""
+"""The gap in a cloze question, in lower case. Files write it in capitals."""
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class ChoiceQuestion:
     question: list[str]
     candidates: list[list[str]]
     answer: list[str]
-    """It need not be among a cloze question's candidates."""
+    """The right answer, which a cloze question's candidates may lack."""
     cloze: bool
 
     @property
@@ -22,7 +22,7 @@ class ChoiceQuestion:
         return self.candidates.index(self.answer) if self.answer in self.candidates else None
 
     def shortened(self, passage_words: int, question_words: int) -> "ChoiceQuestion":
-        """A cloze question loses the candidates that are cut out of its passage."""
+        """Cut the texts to these lengths, and drop cloze candidates that are cut out."""
         passage = _around_blank(self.passage, passage_words)
         kept = set(passage)
         return replace(

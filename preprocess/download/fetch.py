@@ -68,7 +68,7 @@ def _complete(remote: Remote, path: Path) -> None:
 
 
 def _request_rest(remote: Remote, path: Path) -> bool:
-    """Whether the server has nothing more to send."""
+    """Append what one request brings. Returns whether the server has nothing more to send."""
     have = path.stat().st_size
     request = Request(remote.url, headers={"Range": f"bytes={have}-"} if have else {})
     try:

@@ -14,12 +14,12 @@ from preprocess.config import LabelSettings
 from preprocess.labels.paper import PaperLocator
 from preprocess.labels.rouge import RougeLocator
 
-# Text that is like a shorter reference is another answer, as 1952年 is beside 1937年.
+# Shorter references are not looked for in every passage: 1952年 resembles 1937年, but is wrong.
 _MIN_PARAPHRASED_WORDS = 5
 
 
-class Label(NamedTuple):
-    """Words of one passage, and their ROUGE-L against all the references."""
+class SpanLabel(NamedTuple):
+    """A span to train on. `quality` is its ROUGE-L against all the references."""
 
     passage: int
     token_start: int
@@ -37,30 +37,32 @@ def locate(
     passages: Sequence[Window],
     settings: LabelSettings,
     segmenter: Segmenter,
-) -> list[Label]:
-    """Distinct labels, best first."""
+) -> list[SpanLabel]:
+    """The spans of `passages` that best match the question's references, best first."""
     texts = [material.documents[d].words[start:end] for d, start, end in passages]
     answers = question.answers or [
         question.documents[d].text[start:end] for d, start, end in question.answer_offsets
     ]
     references = [segment(answer, segmenter).words for answer in dict.fromkeys(answers)]
     if question.answer_offsets:
-        spans = list(_given(question, material, passages))
+        spans = list(_given_spans(question, material, passages))
     else:
-        spans = list(_found(texts, references, settings))
+        spans = list(_located_spans(texts, references, settings))
         if settings.every_passage and len(texts) > 1:
             long = [words for words in references if len(words) >= _MIN_PARAPHRASED_WORDS]
             for p, text in enumerate(texts):
-                spans += [(p, start, end) for _, start, end in _found([text], long, settings)]
+                spans += [
+                    (p, start, end) for _, start, end in _located_spans([text], long, settings)
+                ]
     joined = ["".join(words) for words in references]
     labels = [
-        Label(p, start, end, rouge_l("".join(texts[p][start:end]), joined))
+        SpanLabel(p, start, end, rouge_l("".join(texts[p][start:end]), joined))
         for p, start, end in dict.fromkeys(spans)
     ]
     return sorted(labels, key=lambda label: -label.quality)
 
 
-def _found(
+def _located_spans(
     texts: Sequence[list[str]], references: Sequence[list[str]], settings: LabelSettings
 ) -> Iterator[tuple[int, int, int]]:
     paper = settings.locator == "paper"
@@ -68,7 +70,7 @@ def _found(
     return (span for words in references if words for span in locator.locate(words))
 
 
-def _given(
+def _given_spans(
     question: Question, material: Material, passages: Sequence[Window]
 ) -> Iterator[tuple[int, int, int]]:
     """The file's own offsets, widened to whole words and cut to each passage that they touch."""

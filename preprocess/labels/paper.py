@@ -23,7 +23,7 @@ class PaperLocator:
         self._max_gap = max_gap
 
     def locate(self, reference: Sequence[str]) -> list[tuple[int, int, int]]:
-        """The best (text, word start, word end), or each text's for a very short answer."""
+        """The best span as (text, word start, word end). A very short answer gets one a text."""
         answer = [word for word in reference if _meaningful(word)]
         candidates = []
         for t, text in enumerate(self._texts):
@@ -51,7 +51,7 @@ def _meaningful(word: str) -> bool:
 
 
 def _runs(text: list[tuple[int, str]], answer: list[str]) -> Iterator[_Interval]:
-    """Along the text, the longest run of the answer's words from each shared word."""
+    """Scan the text, and yield the longest run of the answer's words at each shared word."""
     places = defaultdict(list)
     for j, word in enumerate(answer):
         places[word].append(j)

@@ -170,7 +170,7 @@ def test_merged_postings_are_those_of_one_build(rows):
     whole = Postings.of(passages(text for text, fate in rows if fate != 1))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(postings, "_BATCH", 10)
-        patch.setattr(postings, "_STEP", 3)
+        patch.setattr(postings, "_CHUNK", 3)
         parts = []
         for fates in ((0, 1), (2,)):
             own = [n for n, (_, fate) in enumerate(rows) if fate in fates]

@@ -6,13 +6,13 @@ from dureader.reading.span.decode import normalise
 from dureader.reading.span.runtime import Runtime
 from model.span.loss import log_probabilities, side_losses, span_loss
 from preprocess.config import TrainSettings
-from preprocess.labels.locate import Label
+from preprocess.labels.locate import SpanLabel
 from tests.model.networks.test_hierarchical import random_examples, tiny_network
 
 # Position 0 is "no answer", then come passages of two and three words.
 EXAMPLES = random_examples([(1, [2, 3])])
 START, END = [0.1, 0.1, 0.1, 0.4, 0.2, 0.1], [0.2, 0.1, 0.3, 0.05, 0.1, 0.25]
-LABELS = [Label(1, 0, 3, 0.9), Label(0, 1, 2, 0.3)]
+LABELS = [SpanLabel(1, 0, 3, 0.9), SpanLabel(0, 1, 2, 0.3)]
 
 
 def loss(labels, start=START, end=END, **settings):
