@@ -171,7 +171,8 @@ class OutputFolder:
             try:
                 os.link(path / NEXT / name, path / name)
             except OSError:  # Not every file system has hard links.
-                sync(shutil.copy(path / NEXT / name, path / name))
+                shutil.copy(path / NEXT / name, path / name)
+                sync(path / name)
         self._write_list(path, names)
         shutil.rmtree((path / NEXT).rename(path / _PARTIAL), ignore_errors=True)
 
