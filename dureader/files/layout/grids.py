@@ -71,6 +71,8 @@ class Joined:
             and any(upper.lines and not lower.lines for upper, lower in pairs)
             and all(_was_wrapped(upper) for upper, lower in pairs if lower.lines)
         )
+        # A page's end counts as an empty row, so that a full row of labels after it starts a table.
+        height += not (first or is_cut) and len(opening) > 1 and all(box.lines for box in opening)
         start, carried, leading = len(self.boxes), [], True
         for box, at in zip(opening, above, strict=True):
             leading = leading and not box.lines  # A label that is merged over the page's end.
@@ -94,9 +96,9 @@ class Joined:
         figures = {
             b.row for b, text in zip(self.boxes, texts, strict=True) if NUMBER.fullmatch(text)
         }
-        heads = {
-            row - 1 for row in plain if row > 2 and row - 2 in plain and row - 1 not in figures
-        }
+        rows = sorted({box.row for box in self.boxes})
+        amid = zip(rows[1:], rows[2:], rows[3:], strict=False)
+        heads = {row for above, row, below in amid if {above, below} <= plain} - figures
         heads |= {0} if plain else set()
         cells: list[Cell] = []
         pages: dict[int, int] = {}

@@ -42,10 +42,10 @@ def labelled(cells: Sequence[Cell]) -> Labelled:
     before = filled_rows(cells)
     width = max((cell.column + cell.columns for cell in cells), default=0)
     rows = [_as_one_line(*pair, width) for pair in pairwise([*before, []])]
+    _merge_dittos(rows)
     first = next((number for number, row in enumerate(rows) if len(row) > 1), None)
     if first is None or len(rows) < 2:
         return Labelled(list(cells), set())
-    _merge_dittos(rows)
     body = _read_head(rows, first, width)
     sections = find_sections(rows, body, width)
     uncertain = _carry_names(rows, body, sections) | _under_doubtful_head(rows, body)

@@ -28,7 +28,7 @@ def find_sections(rows: list[Row], body: int, width: int) -> Sections:
         is_name = alone and (not is_figure(cell) or _YEAR.fullmatch(cell.text))
         if is_name and number >= body and is_title(cell.text):
             lone.append(number)
-        reached = max(reached, cell.row + cell.rows)
+        reached = max(reached, *(cell.row + one.rows for one in row))
     if not lone:
         return {}
     # A name with no values looks the same, so merged or announcing lines rule out the plain ones.

@@ -220,7 +220,7 @@ def test_another_table_on_a_pdf_s_next_page():
         parsed("场地,日租金,押金 礼堂,900元,500元 教室,200元,100元"),
         [["球场", "1元", "2元"]],
     )
-    second = parsed("设备,单价,运费 音箱,350元,20元 话筒,120元,10元")
+    second = parsed("乐器,半天,全天 钢琴,350元,600元 古筝,120元,200元")
     assert grids(read("a.pdf", as_pdf(first, more, second))) == [first + more, second]
 
 
@@ -236,6 +236,37 @@ def test_another_table_on_a_pdf_s_next_page():
 def test_rows_whose_labels_are_uncertain(lines, uncertain):
     document = read("a.html", as_html(parsed(lines)))
     assert Table.around(document, 0, 0).uncertain_rows == uncertain
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.html", "tabs.txt", "html.txt"])
+def test_any_grid_keeps_its_figures_and_its_blocks_in_order(name):
+    words = [
+        "",
+        "",
+        "",
+        "姓名",
+        "部门",
+        "单价",
+        "同上",
+        "一",
+        "合计",
+        "台灯",
+        "东区：",
+        "2021",
+        "N",
+        "N",
+    ]
+    for seed in range(300):
+        chance, figures = random.Random(seed), count(100)
+        width, some = chance.randint(2, 6), chance.sample(words, chance.randint(2, len(words)))
+        rows = [chance.choices(some, k=width) for _ in range(chance.randint(2, 7))]
+        rows = [[f"{next(figures)}元" if one == "N" else one for one in row] for row in rows]
+        rows[0][0] = "表"
+        document = read(name, WRITERS[name](rows))
+        searched = "".join(passage.searchable for passage in split(document))
+        assert all(one in searched for row in rows for one in row if "元" in one), seed
+        starts = [block.start for block in document.blocks]
+        assert starts == sorted(starts), seed
 
 
 def test_a_row_far_down_a_long_section_keeps_its_name():
