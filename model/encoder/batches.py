@@ -1,4 +1,4 @@
-"""Examples as the arrays that a training step takes. It needs NumPy, and no training library."""
+"""Examples as the arrays that a training step takes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -26,6 +26,8 @@ class EncodedPassage(NamedTuple):
     verdict: int
     weights: tuple[float, float, float, float]
     """Of the losses of span, inside, answerable and verdict."""
+    relevance: float
+    """A teacher's logit, or NaN."""
 
 
 class Batch(NamedTuple):
@@ -36,11 +38,8 @@ class Batch(NamedTuple):
     """[B, K]: each row's position among the parts' rows, or -1."""
     right: np.ndarray
     """[B, K]. All of an example's rows if none is right, so that its ranking loss is zero."""
-
-    @property
-    def ranked(self) -> np.ndarray:
-        """[B]: the examples with enough rows to be held to the starting model's ranking."""
-        return (self.places >= 0).sum(1) > 2
+    teacher: np.ndarray
+    """[B, K]: the relevance that each row is held to, or NaN."""
 
 
 def encode(tokens: Tokens, example: Example) -> list[EncodedPassage]:
@@ -81,23 +80,26 @@ def _encode_row(tokens: Tokens, question: Cut, row: LabelledPassage) -> EncodedP
             row.weight,
             row.weight * (row.verdict is not None),
         ),
+        np.nan if row.relevance is None else row.relevance,
     )
 
 
-def collate(examples: Sequence[Sequence[EncodedPassage]], parts: int | None) -> Batch:
-    """Without a number of `parts`, each row is one, and nothing is padded."""
+def collate(examples: Sequence[Sequence[EncodedPassage]], parts: int) -> Batch:
+    """The rows are padded in at most so many `parts`."""
     rows = [row for example in examples for row in example]
     order = np.argsort([len(row.ids) for row in rows], kind="stable")
     filled = np.arange(max(map(len, examples))) < np.array([[len(one)] for one in examples])
     places, right = np.full(filled.shape, -1), np.zeros_like(filled)
     places[filled], right[filled] = order.argsort(), [row.right for row in rows]
     right |= filled & ~right.any(1, keepdims=True)
+    teacher = np.full(filled.shape, np.nan, np.float32)
+    teacher[filled] = [row.relevance for row in rows]
     # Parts with equal shares of the squared lengths leave little padding among the long rows.
     load = np.cumsum([len(rows[i].ids) ** 2 for i in order])
-    marks = load[-1] * np.arange(1, parts) / parts if parts else load
+    marks = load[-1] * np.arange(1, parts) / parts
     cuts = np.unique(np.searchsorted(load, marks))
     groups = [group for group in np.split(order, cuts) if len(group)]
-    return Batch([_pad([rows[i] for i in group]) for group in groups], places, right)
+    return Batch([_pad([rows[i] for i in group]) for group in groups], places, right, teacher)
 
 
 def _pad(rows: list[EncodedPassage]) -> dict[str, np.ndarray]:

@@ -27,6 +27,8 @@ class LabelledPassage(NamedTuple):
     """`NO_SPAN` if no short answer stands in the row."""
     evidence: tuple[Range, ...] | None = None
     verdict: str | None = None
+    relevance: float | None = None
+    """A teacher's logit, to which the row's own is held."""
 
 
 class Example(NamedTuple):
@@ -34,6 +36,8 @@ class Example(NamedTuple):
     rows: list[LabelledPassage]
     source: str = ""
     """Where it came from, by which held examples are scored."""
+    follows: bool = False
+    """Whether it shares a training step with the example before it, to which it is a contrast."""
 
     @property
     def size(self) -> int:
@@ -46,8 +50,8 @@ def write_examples(file: Path, examples: Iterable[Example]) -> None:
     """Each text is stored once, since a passage is the rival of many questions."""
     texts: dict[Pieces, int] = {}
     packed = [
-        (question, [(r.path, texts.setdefault(r.pieces, len(texts)), *r[2:]) for r in rows], source)
-        for question, rows, source in examples
+        (question, [(r.path, texts.setdefault(r.pieces, len(texts)), *r[2:]) for r in rows], *rest)
+        for question, rows, *rest in examples
     ]
     data = json.dumps([list(texts), packed], ensure_ascii=False, separators=(",", ":"))
     with atomic_file(file) as scratch:
@@ -61,7 +65,7 @@ def read_examples(file: Path) -> list[Example]:
     def shown(path: str, text: int, right: bool, weight: float, *labels: list) -> LabelledPassage:
         return LabelledPassage(path, texts[text], right, weight, *map(_as_tuples, labels))
 
-    return [Example(asked, [shown(*row) for row in rows], source) for asked, rows, source in packed]
+    return [Example(asked, [shown(*row) for row in rows], *rest) for asked, rows, *rest in packed]
 
 
 def _as_tuples(value: Any) -> Any:

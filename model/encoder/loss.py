@@ -11,14 +11,17 @@ from model.networks.layers import MASKED
 
 
 def relevance(network: EncoderNetwork, batch: Batch) -> np.ndarray:
-    """[B, K]."""
+    """[B, K], as `Batch.teacher`. Only an example of three rows or more has a ranking to hold."""
+    held = (real := batch.places >= 0) & (real.sum(1, keepdims=True) > 2)
+    if not held.any():
+        return batch.teacher
     with paddle.no_grad():
         rows = [_forward(network, _tensors(part))[1].numpy() for part in batch.parts]
-    return np.concatenate(rows)[batch.places, 0]
+    return np.where(held, np.concatenate(rows)[batch.places, 0], batch.teacher)
 
 
-def example_loss(network: EncoderNetwork, batch: Batch, teacher: np.ndarray | None) -> Tensor:
-    """The sum over the examples. `teacher` [B, K] is the starting model's relevance."""
+def example_loss(network: EncoderNetwork, batch: Batch) -> Tensor:
+    """The sum over the examples."""
     totals, scores = [], []
     binary = functional.binary_cross_entropy_with_logits
     for part in map(_tensors, batch.parts):
@@ -37,12 +40,10 @@ def example_loss(network: EncoderNetwork, batch: Batch, teacher: np.ndarray | No
     score = paddle.concat(scores).gather(places).reshape(batch.places.shape)
     real, right = (paddle.to_tensor(m, "float32") for m in (batch.places >= 0, batch.right))
     ranking = _only(score, real).logsumexp(1) - _only(score, right).logsumexp(1)
-    if teacher is not None:
-        drift = ((score - paddle.to_tensor(teacher)) ** 2 * real).sum(1) / real.sum(1)
-        ranking = ranking + network.settings.distil * drift * paddle.to_tensor(
-            batch.ranked, "float32"
-        )
-    return paddle.add_n(totals) + ranking.sum()
+    held = paddle.to_tensor(~np.isnan(batch.teacher), "float32")
+    drift = (score - paddle.to_tensor(np.nan_to_num(batch.teacher))) ** 2 * held
+    drift = drift.sum(1) / held.sum(1).clip(min=1)
+    return paddle.add_n(totals) + (ranking + network.settings.distil * drift).sum()
 
 
 def _tensors(part: dict[str, np.ndarray]) -> dict[str, Tensor]:

@@ -45,6 +45,14 @@ class Collection:
     documents: list[Document]
     questions: list[Asked] = field(default_factory=list)
 
+    def first(self, limit: int | None) -> "Collection":
+        """At most `limit` of the first documents' questions, without the documents after theirs."""
+        if limit is None:
+            return self
+        asked = sorted(self.questions, key=lambda one: max(one.evidence))[:limit]
+        stop = max((span.document for one in asked for span in one.evidence), default=0) + 1
+        return Collection(self.name, self.documents[:stop], asked)
+
 
 class ExampleMaker:
     def __init__(self, documents: Sequence[Document], generator: random.Random) -> None:

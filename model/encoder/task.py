@@ -1,6 +1,7 @@
 """Ties the encoder to its examples: the loss, validation through `Reader`, and saving."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ from preprocess.config import Config
 from preprocess.folder import REPORT, check_same_data
 from preprocess.pipeline import describe_report, digest, turn_to_write
 
-_PARTS = 4
+_PARTS = 8
 
 
 class EncoderTask:
@@ -42,14 +43,16 @@ class EncoderTask:
             starting_model(config, out),
         )
         cache = _prepare(config, out)
-        self._train, self._dev = (read_examples(cache / f"{n}{SUFFIX}") for n in ("train", "dev"))
+        train, dev = (read_examples(cache / f"{name}{SUFFIX}") for name in ("train", "dev"))
+        self._train, self._dev = _groups(train), _groups(dev)
         self.notes, self.data_key = list(describe_report(cache)), cache.name
         if not self._train:
             raise InputError(f"There is nothing to train on. {self.notes[0]}")
         self.sizes = _sizes(self._train)
         self.network, self._tokens = self._starting_network()
         self._teacher = None
-        if self.network.settings.distil:
+        taught = any(row.relevance is not None for one in train for row in one.rows)
+        if self.network.settings.distil and not taught:
             self._teacher = self._starting_network()[0]
             self._teacher.eval()
 
@@ -79,10 +82,13 @@ class EncoderTask:
         assert isinstance(settings, EncoderSettings)
         return load_encoder(self._start, settings) if self._start else new_encoder(settings)
 
-    def _loss(self, examples: Sequence[Example]) -> Tensor:
-        batch = collate([encode(self._tokens, example) for example in examples], _PARTS)
-        teacher = relevance(self._teacher, batch) if self._teacher and batch.ranked.any() else None
-        return example_loss(self.network, batch, teacher)
+    def _loss(self, groups: Sequence[list[Example]]) -> Tensor:
+        """A group's rows are ranked together, even if their questions differ."""
+        rows = [[row for one in group for row in encode(self._tokens, one)] for group in groups]
+        batch = collate(rows, _PARTS)
+        if self._teacher:
+            batch = batch._replace(teacher=relevance(self._teacher, batch))
+        return example_loss(self.network, batch)
 
 
 def _prepare(config: Config, out: Path) -> Path:
@@ -107,6 +113,12 @@ def _prepare(config: Config, out: Path) -> Path:
     return cache
 
 
-def _sizes(examples: Sequence[Example]) -> np.ndarray:
+def _groups(examples: Sequence[Example]) -> list[list[Example]]:
+    """Each example with those that follow it."""
+    firsts = [at for at, one in enumerate(examples) if not (at and one.follows)]
+    return [list(examples[first:stop]) for first, stop in pairwise([*firsts, len(examples)])]
+
+
+def _sizes(groups: Sequence[list[Example]]) -> np.ndarray:
     """In characters, of which a token has one or two."""
-    return np.array([example.size for example in examples], np.int64)
+    return np.array([sum(one.size for one in group) for group in groups], np.int64)

@@ -58,8 +58,12 @@ def held_wikipedia(data: Path) -> Collection:
     return cmrc(data, Counter()).held
 
 
-def tables(folder: Path, drops: Counter[str]) -> Split:
-    """IM-TQA's training set, of which every tenth table is held."""
+def tables(folder: Path, drops: Counter[str], scattered: bool = False) -> Split:
+    """IM-TQA's training set, of which every tenth table is held.
+
+    A question's evidence is the one row of its answer. With `scattered` it is the answer's cells,
+    in however many rows.
+    """
     generator = random.Random(0)
     stored = read_json(folder / "train_tables.json")
     kept = [table for number, table in enumerate(stored) if number % 10]
@@ -73,13 +77,14 @@ def tables(folder: Path, drops: Counter[str]) -> Split:
         answers = [cells[cell] for cell in entry["answer_cell_list"] if cell in cells]
         rows = [b for b in document.blocks if b.kind == Kind.ROW]
         rows = [row for row in rows if any(row.start <= start < row.end for start, _ in answers)]
-        if len(rows) != 1:
+        if not rows or (len(rows) > 1 and not scattered):
             drops["an answer in no row of a table, or in several"] += 1
             continue
         single = len(entry["answer_cell_list"]) == 1
+        evidence = sorted(answers) if scattered else [(rows[0].start, rows[0].end)]
         asked = Asked(
             entry["chinese_question"],
-            (TextSpan(number, rows[0].start, rows[0].end),),
+            tuple(TextSpan(number, *place) for place in evidence),
             TextSpan(number, *answers[0]) if single else None,
             exact=single,
             kind="table",

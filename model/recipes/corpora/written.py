@@ -15,8 +15,8 @@ from dureader.storage import read_json
 from dureader.text.numbering import article_key
 from model.encoder.questions import Asked, Collection
 from model.recipes.corpora.locate import Locator
+from model.recipes.sources import DATA
 
-DATA = Path(__file__).parent.parent / "data"
 _ARTICLE = re.compile(r"(.+?)(第[零〇一二三四五六七八九十百千]+条.*)")
 # The laws that the model is measured on.
 _MEASURED = re.compile(

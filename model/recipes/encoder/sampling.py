@@ -31,7 +31,7 @@ def sample(examples: Sequence[Example]) -> list[Example]:
     first, rest = _first_round(examples, generator)
     generator.shuffle(first)
     groups = [[example] for example in (*first[_BEFORE_DRILLS:], *_drills(rest, generator))]
-    groups += _verdict_drills(examples, generator)
+    groups += verdict_drills(examples, generator)
     generator.shuffle(groups)
     return [*first[:_BEFORE_DRILLS], *(example for group in groups for example in group)]
 
@@ -75,7 +75,7 @@ def _drills(examples: Iterable[Example], generator: random.Random) -> Iterator[E
             yield example._replace(rows=example.rows[:3])
 
 
-def _verdict_drills(
+def verdict_drills(
     examples: Iterable[Example], generator: random.Random
 ) -> Iterator[list[Example]]:
     """Questions on one piece of evidence share a step, where all but their difference cancels."""

@@ -1,4 +1,4 @@
-"""All the examples of the built-in model: those that it learns from, and those that are held."""
+"""All the examples from which the encoder's first stage is sampled."""
 
 import json
 import random
@@ -17,41 +17,30 @@ from model.recipes.corpora.public import cmrc, dialogues, tables, wikipedia
 from model.recipes.corpora.written import DATA, written_collections
 from model.recipes.encoder.claims import fact_pairs, modal_pairs, other_number
 
-_WHOLE, _HELD_RIVALS = 640, 19
+_WHOLE = 640
 _WRITTEN_COPIES, _REAL_COPIES, _RIVALS = 3, 2, 6
 _PAIRS_A_COLLECTION = 700
 
 
 class TrainingSet:
-    def __init__(self, data: Path) -> None:
+    def __init__(self, data: Path, limit: int | None = None) -> None:
+        """With `limit`, only so many of each source's questions are taken."""
         self.drops: Counter[str] = Counter()
-        self._random = random.Random(0)
-        self._written = list(written_collections(data, self.drops))
-        self._cmrc, self._tables = cmrc(data, self.drops), tables(data / "imtqa", self.drops)
-        self._drcd = wikipedia("drcd", [data / "drcd" / "dev.json"], self.drops)
-        self._dialogues = dialogues(data / "doc2bot", self.drops)
+        self._data, self._limit, self._random = data, limit, random.Random(0)
 
     def training(self) -> Iterator[Example]:
+        data, limit, drops = self._data, self._limit, self.drops
+        written = [split.train.first(limit) for split in written_collections(data, drops)]
+        articles = cmrc(data, drops).train, wikipedia("drcd", [data / "drcd" / "dev.json"], drops)
+        at_home = tables(data / "imtqa", drops).train, dialogues(data / "doc2bot", drops)
         parts = {
-            **{one.name: self._wikipedia(one) for one in (self._cmrc.train, self._drcd)},
-            "imtqa": self._ranked(self._tables.train, copies=1, at_home=True),
-            "doc2bot": self._ranked(self._dialogues, copies=1, at_home=True),
-            **{one.name: self._ranked(one) for one, _ in self._written},
+            **{one.name: self._wikipedia(one.first(limit)) for one in articles},
+            **{one.name: self._ranked(one.first(limit), 1, at_home=True) for one in at_home},
+            **{one.name: self._ranked(one) for one in written},
             "yesno": (example for _ in range(2) for example in _verdicts()),
         }
         for name, examples in parts.items():
             yield from (self._varied(one)._replace(source=one.source or name) for one in examples)
-
-    def held(self) -> Iterator[Example]:
-        """Each among its closest lexical rivals, as it was written."""
-        for _, collection in (*self._written, self._tables, self._cmrc):
-            maker = ExampleMaker(collection.documents, self._random)
-            public = collection.name in ("imtqa", "cmrc")
-            for asked in collection.questions:
-                rivals = maker.rivals(asked, 5 if public else _HELD_RIVALS)
-                source = collection.name if public else asked.kind
-                if example := maker.example(asked, rivals, source):
-                    yield example
 
     def _ranked(
         self, collection: Collection, copies: int | None = None, at_home: bool = False

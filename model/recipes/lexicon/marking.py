@@ -26,19 +26,22 @@ class Marked:
         return ((scores >= best) & ~self.right).sum(1) + 1
 
 
-def marked_collections(data: Path) -> tuple[list[Marked], list[Marked]]:
-    """For training, then held out: the laws, and all other documents as one collection."""
+def marked_collections(data: Path, limit: int | None = None) -> tuple[list[Marked], list[Marked]]:
+    """For training, then held out: the laws, and all other documents as one collection.
+
+    With `limit`, only so many of each source's questions are taken.
+    """
     laws, *others = written_collections(data, Counter())
     return (
-        [_marked([laws.train]), _marked([one.train for one in others])],
-        [_marked([laws.held]), _marked([one.held for one in others])],
+        [_marked([laws.train], limit), _marked([one.train for one in others], limit)],
+        [_marked([laws.held], limit), _marked([one.held for one in others], limit)],
     )
 
 
-def _marked(collections: Sequence[Collection]) -> Marked:
+def _marked(collections: Sequence[Collection], limit: int | None) -> Marked:
     passages: list[Passage] = []
     found = []
-    for collection in collections:
+    for collection in (one.first(limit) for one in collections):
         first = len(passages)
         passages += [p for n, one in enumerate(collection.documents) for p in split(one, n)]
         owners, starts, ends = np.array([(p.number, p.start, p.end) for p in passages[first:]]).T

@@ -92,7 +92,7 @@ def word_keys(words: Sequence[str]) -> np.ndarray:
 
 
 def embed(words: Sequence[str], cache: Path) -> np.ndarray:
-    """The mean of the model's last layer, in bfloat16. Only words not in `cache` are computed."""
+    """The mean of the model's last layer. Only words not in `cache` are computed."""
     known: dict[str, np.ndarray] = {}
     if cache.exists():
         with np.load(cache) as stored:
@@ -108,7 +108,7 @@ def _encode(words: list[str]) -> np.ndarray:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    model = AutoModel.from_pretrained(MODEL, dtype=torch.bfloat16).eval()
+    model = AutoModel.from_pretrained(MODEL).eval()
     rows = AutoTokenizer.from_pretrained(MODEL)(words)["input_ids"]
     lengths = np.array([len(row) for row in rows])
     alike = (np.flatnonzero(lengths == length) for length in np.unique(lengths))
@@ -117,7 +117,7 @@ def _encode(words: list[str]) -> np.ndarray:
     with torch.inference_mode():
         for batch in tqdm(batches, "Embedding", disable=None, leave=False):
             states = model(torch.tensor([rows[n] for n in batch])).last_hidden_state
-            vectors[batch] = states.float().mean(1).numpy()
+            vectors[batch] = states.mean(1).numpy()
     return vectors
 
 

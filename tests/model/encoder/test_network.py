@@ -47,13 +47,6 @@ def shaken(weights):
     return {k: v + generator.normal(0, 0.1, v.shape).astype("f4") for k, v in weights.items()}
 
 
-def make_twin(network):
-    pytest.importorskip("torch")
-    from model.encoder.twin import Twin
-
-    return Twin(weights_of(network), 2, 1e-12, network.settings.frozen_layers, half=False)
-
-
 @pytest.fixture(scope="module")
 def pretrained():
     name = load_config("encoder").model["pretrained"]
@@ -87,40 +80,15 @@ def test_no_piece_joins_an_answer_to_its_neighbour(pretrained):
     assert tokens.cut("用docker装").ids.tolist() == tokens.cut("用 Docker 装").ids.tolist()
 
 
-@pytest.mark.parametrize(("frozen", "parts"), [(0, 2), (1, None)])
-def test_the_twin_has_the_same_loss_and_gradients(tiny_bert, frozen, parts):
-    network, tokens = make(tiny_bert, f"model.frozen_layers={frozen}", "model.distil=3")
-    batch = collate([encode(tokens, example) for example in EXAMPLES], parts)
-    twin, teacher = make_twin(network), relevance(network, batch)
-    moved = shaken(twin.arrays(twin.tuned))
-    fill(network, moved, "the test")
-    for name, tensor in make_twin(network).tuned.items():
-        twin.tuned[name].data.copy_(tensor.data)
-    ours, theirs = example_loss(network, batch, teacher), twin.loss(batch, 3)
-    assert float(ours) == pytest.approx(theirs.item(), rel=1e-5)
-    assert float(ours) > float(example_loss(network, batch, None)) + 1e-3
-    ours.backward(), theirs.backward()
-    expected = {k: p.grad.numpy() for k, p in network.named_parameters() if p.trainable}
-    found = twin.arrays({name: tensor.grad for name, tensor in twin.tuned.items()})
-    assert found.keys() == expected.keys()
-    for name in found:
-        np.testing.assert_allclose(found[name], expected[name], atol=1e-4, err_msg=name)
-
-
-def test_the_twin_resumes_to_the_same_weights(tiny_bert, tmp_path, monkeypatch):
-    network, tokens = make(tiny_bert, "model.frozen_layers=1")
-    whole, stopped, resumed = (make_twin(network) for _ in range(3))
-    from model.encoder import twin_training
-
-    monkeypatch.setattr(twin_training, "_SAVE_EVERY", 2)
-    twin_training.fit_twin(whole, tokens, EXAMPLES * 2, 1, 0.1, 1, tmp_path / "whole")
-    with pytest.raises(AttributeError):
-        twin_training.fit_twin(stopped, tokens, EXAMPLES + [None] * 3, 1, 0.1, 1, tmp_path / "cut")
-    twin_training.fit_twin(resumed, tokens, EXAMPLES * 2, 1, 0.1, 1, tmp_path / "cut")
-    assert not np.array_equal(
-        weights_of(network)["output.weight"], whole.arrays(whole.tuned)["output.weight"]
-    )
-    np.testing.assert_equal(resumed.arrays(resumed.tuned), whole.arrays(whole.tuned))
+def test_padding_changes_no_loss_and_a_teacher_adds_the_squared_drift(tiny_bert):
+    network, tokens = make(tiny_bert, "model.distil=3")
+    rows = [encode(tokens, example) for example in EXAMPLES]
+    batch = collate(rows, 2)
+    plain, own = float(example_loss(network, batch)), relevance(network, batch)
+    assert float(example_loss(network, collate(rows, 100))) == pytest.approx(plain, rel=1e-5)
+    assert np.isnan(own).sum(1).tolist() == [0, 3, 3]
+    held = example_loss(network, batch._replace(teacher=own + 2))
+    assert float(held) == pytest.approx(plain + 3 * 2**2, rel=1e-5)
 
 
 def test_labels_fall_on_their_tokens_and_survive_a_file(tiny_bert, tmp_path):

@@ -131,7 +131,7 @@ def test_doc2bot_is_fetched_at_its_commit_and_health_stays_out(tmp_path):
     git = ["git", "-C", tmp_path, "-c", "user.name=test", "-c", "user.email=test@example.com"]
     for step in (["init"], ["add", "."], ["commit", "-m", "Samples"], ["rev-parse", "HEAD"]):
         commit = subprocess.check_output([*git, *step], text=True).strip()
-    source = Repository(tmp_path.as_uri(), commit, "samples", "Made up")
+    source = Repository(tmp_path.as_uri(), commit, ["samples"], "Made up")
     with pytest.raises(InputError, match="could not fetch"):
         fetch_repository(source._replace(commit="0" * 39 + "1"), tmp_path / "out", join_dialogues)
     fetch_repository(source, tmp_path / "out", join_dialogues)

@@ -55,4 +55,6 @@ def test_training_scores_as_the_search_does(weigher, monkeypatch):
     monkeypatch.setattr(fit, "_MAX_NEIGHBOURS", NEAREST)
     questions = marked(range(50, 70))
     wanted = fit.CollectionScorer(questions, weigher.space).scores(weigher).detach().numpy()
-    assert searched(questions, fit.tabulate(weigher), monkeypatch) == pytest.approx(wanted, abs=0.06)
+    assert searched(questions, fit.tabulate(weigher), monkeypatch) == pytest.approx(
+        wanted, abs=0.06
+    )
