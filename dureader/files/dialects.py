@@ -4,16 +4,12 @@ mdit-py-plugins reads admonitions, definitions, footnotes and task lists. The ru
 it has no plugin for: tabs, template tags, and attributes as MkDocs and Jekyll write them.
 """
 
-import html
 import re
-from collections.abc import Sequence
-from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
-from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
@@ -35,6 +31,7 @@ _ATTRIBUTES = re.compile(
     r"|(?<!\{)\{\s?(?:#|\.(?=[a-z]))[^{}`]{1,200}\}(?=[^\S\n]*+(?:\n|$))"
 )
 _AFTER_ELEMENT = re.compile(rf"\{{\s*+(?:{_ATTRIBUTE}[\s,]*+){{1,20}}\}}")
+_NOTE_MARK = re.compile(r"\[\^([\w-]{1,40})\]")
 _TIMES = re.compile(
     r"(?<=\d)\*++(?=\d)|(?<=[0-9A-Za-z)])\*(?=[0-9A-Za-z(])"
     r"|(?<=\w)\*(?=\d)(?![^*\s]{1,20}\*(?![0-9A-Za-z]))"
@@ -44,13 +41,13 @@ _TIMES = re.compile(
 
 def add_dialects(parser: MarkdownIt) -> None:
     parser.use(admon_plugin).use(deflist_plugin).use(tasklists_plugin)
-    parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
     ends = ["paragraph", "reference", "list"]
     parser.block.ruler.after("code", "marked_line", _marked_line, {"alt": ends})
     parser.inline.ruler.before("emphasis", "times", _times)
     parser.inline.ruler.push("attributes", _attributes)
     parser.core.ruler.after("block", "labels", _labels)
-    parser.add_render_rule("footnote_ref", _note_mark)
+    parser.inline.ruler.at("footnote_ref", _note_mark)
     for name in ("footnote_reference_open", "footnote_reference_close"):
         parser.add_render_rule(name, lambda *_: "")
 
@@ -118,5 +115,11 @@ def _labels(state: StateCore) -> None:
             token.tag = inline.tag = "p"
 
 
-def _note_mark(_: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
-    return f"[{html.escape(tokens[at].meta['label'])}]"
+def _note_mark(state: StateInline, silent: bool) -> bool:
+    """Writes [^1] as [1]. The plugin's own rule reads to the paragraph's end from every [^."""
+    if not (found := _NOTE_MARK.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.pending += f"[{found[1]}]"
+    state.pos = found.end()
+    return True

@@ -106,11 +106,21 @@ def _parser(limits: Limits) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": _NESTING}).enable(["table", "strikethrough"])
     add_dialects(parser)
     parser.block.ruler.before("table", "guard", guard)
+    parser.block.ruler.before("table", "quote_end", _ends_quote, {"alt": ["blockquote"]})
     parser.block.ruler.at(
         "html_block", ended_html, {"alt": ["paragraph", "reference", "blockquote"]}
     )
     parser.add_render_rule("text", lambda _, tokens, at, *rest: _text(tokens[at].content))
     return parser
+
+
+def _ends_quote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Ends a quotation at an unmarked line that comes before another quotation.
+
+    The parser would otherwise look ahead from each quotation through all the later ones.
+    """
+    following = state.bMarks[line + 1] + state.tShift[line + 1]
+    return silent and line + 1 < end and state.src.startswith(">", following)
 
 
 def _text(text: str) -> str:

@@ -185,7 +185,7 @@ def _find_numbered_headings(text: str, section: list[_Line], marked: bool) -> No
 
 
 def _judge(run: list[tuple[_Line, bool]]) -> None:
-    """Lines numbered in a row are headings together, or not at all."""
+    """Makes a series of numbered lines headings if most of them look like one."""
     proven = any(line.heading is not None for line, _ in run)
     if proven or sum(heads for _, heads in run) >= max(2, 0.75 * len(run)):
         for line, heads in run:

@@ -48,7 +48,7 @@ def read_bars(drawing: Drawing) -> None:
 
 
 def _strikes(rule: Rule, glyphs: Sequence[Glyph]) -> bool:
-    """A stroke ends where its text does. A chart's grid line or a table's border runs on."""
+    """Whether the rule ends where these glyphs do. A grid line or a border would run on."""
     size = glyphs[0].size
     left, right = min(one.left for one in glyphs), max(one.right for one in glyphs)
     inked = sum(one.right - one.left for one in glyphs)

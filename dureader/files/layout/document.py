@@ -64,7 +64,7 @@ class _Paragraph:
 
 
 def read_page(drawing: Drawing, number: int) -> Page:
-    """A page's lines and ruled tables, in the order of drawing. Its glyphs can then be let go."""
+    """Groups a page's glyphs into lines and ruled tables, in the order of drawing."""
     glyphs = typeset.without_repeats(drawing.glyphs)
     across, rows = ruled.joined(drawing.across), typeset.rows_of(glyphs)
     marks = typeset.note_marks(rows)
@@ -133,7 +133,7 @@ def write(pages: list[Page], bookmarks: Sequence[Bookmark], builder: Builder) ->
 
 
 def _columns(items: list[Line | Grid]) -> list[list[Line | Grid]]:
-    """A column of prose is drawn to its end before the next one, and a table row by row."""
+    """Splits a page where its drawing jumps from the foot of a column of prose to the next top."""
     columns: list[list[Line | Grid]] = [[]]
     last, sentences = None, 0
     for item in items:
@@ -148,7 +148,7 @@ def _columns(items: list[Line | Grid]) -> list[list[Line | Grid]]:
 
 
 def _in_reading_order(items: list[Line | Grid]) -> list[Line | Grid]:
-    """From the top down. But where columns stand side by side, the order of drawing knows best."""
+    """Sorts from the top down, but keeps the order of drawing if items stand side by side."""
     downward = sorted(items, key=attrgetter("top"))
     beside = sum(other.top < one.bottom - 1 for one, other in pairwise(downward))
     return items if beside > 2 else downward
@@ -171,7 +171,7 @@ def _blocks(pages: list[Page], body_size: float) -> Iterator[_Paragraph | Joined
 
 
 def _by_weight(line: Line) -> Sequence[Line]:
-    """A heading apart from a remark at the far end of its line, such as a table's unit."""
+    """Splits a bold heading from a remark at the far end of its line, such as a table's unit."""
     if len(line.parts) == 2 and line.parts[0].bold and not line.parts[1].bold:
         heading, remark = line.parts
         return line.parts if remark.left - heading.right > 6 * line.size else [line]
@@ -181,7 +181,7 @@ def _by_weight(line: Line) -> Sequence[Line]:
 def _with_whole_titles(
     pieces: Iterator[tuple[list[Line], bool]], body_size: float
 ) -> Iterator[_Paragraph]:
-    """A large title may be broken anywhere, and a chapter's number may stand over its name."""
+    """Joins the lines of a large title, and a chapter's number to the name under it."""
     held: list[Line] = []
     for lines, is_code in pieces:
         first = lines[0]
@@ -208,7 +208,7 @@ def _key(text: str) -> str:
 
 
 def _find_bookmarks(paragraphs: list[_Paragraph], bookmarks: Sequence[Bookmark]) -> None:
-    """A bookmark names a paragraph on its page, often without that paragraph's number."""
+    """Gives each paragraph that a bookmark names its level. Bookmarks often omit its number."""
     named = defaultdict(list)
     for paragraph in paragraphs:
         if not paragraph.is_code and could_head(paragraph.text):

@@ -87,7 +87,7 @@ def _is_head(page: Page, line: Line) -> bool:
 
 
 def _page_numbers(lines: list[Line]) -> set[Line]:
-    """A bare number may be a year or an amount, unless it keeps step with the pages."""
+    """The page numbers among `lines`. A large number counts only if it rises with the pages."""
     ahead = {
         line: int(line.text) - line.page if line.text.isdecimal() else 0
         for line in lines

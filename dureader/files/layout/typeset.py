@@ -27,7 +27,7 @@ Row = list[Glyph]
 
 
 def without_repeats(glyphs: Iterable[Glyph]) -> list[Glyph]:
-    """A glyph that is drawn again in nearly the same place is bold, and counts once."""
+    """Merges glyphs that are drawn again in nearly the same place into one bold glyph."""
     kept: list[Glyph] = []
     places: dict[tuple[str, float, float], int] = {}
     for glyph in glyphs:
@@ -83,7 +83,7 @@ def _is_under(last: Glyph, glyph: Glyph) -> bool:
 
 
 def _untangled(row: Row) -> list[Row]:
-    """Sorted, since quotation marks may be drawn first. But texts that overlap stay apart."""
+    """Sorts a row from left to right, or splits it if it holds texts that overlap."""
     turns = [n for n in range(1, len(row)) if row[n].left < row[n - 1].left]
     if not turns:
         return [row]
@@ -152,7 +152,10 @@ def note_marks(rows: Iterable[Row]) -> set[str]:
 def line_of(
     row: Row, page: int, marks: Collection[str] = (), dots: Sequence[tuple[float, float]] = ()
 ) -> Line:
-    """`dots` are sorted by their height, which comes first."""
+    """Writes a row as text. `marks` are the page's footnote marks, and `dots` its bullets.
+
+    Each dot is (y, x), and they are sorted.
+    """
     start = row[0].text + " " * (len(row) > 1 and row[1].left - row[0].right > 0.2 * row[0].size)
     bulleted = len(row) > 1 and bool(_BULLET.match(start))
     if bulleted and row[0].text in "○●■" and any(glyph.text in "○●■□" for glyph in row[1:]):
@@ -172,7 +175,7 @@ def line_of(
 
 
 def _is_spaced_out(parts: list[Line]) -> bool:
-    """A number before its text, or a title such as 总　　则."""
+    """Whether the gaps only follow a number or space out a title, as in 总　　则."""
     label = label_of(parts[0].text)
     numbered = label is not None and label.length >= len(parts[0].text)
     rest = parts[numbered:]

@@ -43,7 +43,7 @@ class _Found(NamedTuple):
 
 @cache
 def _engine() -> Any:
-    """Naming the models that come in its wheel keeps RapidOCR from ever downloading one."""
+    """RapidOCR with the models in its wheel. Naming them keeps it from downloading any."""
     import rapidocr
 
     folder = Path(rapidocr.__file__).parent / "models"

@@ -57,7 +57,7 @@ def turned(x: float, y: float, rotation: int) -> tuple[float, float]:
 
 
 def upright_text(page: Any) -> Any:
-    """PDFium shuffles the lines of a page that shows sideways, so turn it as its text runs."""
+    """Turns the page upright and loads its text. PDFium shuffles the lines of a sideways page."""
     text, matrix = page.get_textpage(), raw.FS_MATRIX()
     count = text.count_chars()
     turns: Counter[int] = Counter()
