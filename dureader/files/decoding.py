@@ -2,6 +2,7 @@
 
 import codecs
 from contextlib import suppress
+from functools import partial
 
 from dureader.errors import InputError
 
@@ -36,11 +37,13 @@ def decode(data: bytes, encoding: str | None) -> str:
 def _detect(data: bytes) -> str:
     import chardet
 
-    options = {"max_bytes": len(data), "include_encodings": _ENCODINGS, "no_match_encoding": None}
+    detect = partial(
+        chardet.detect, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding=None
+    )
     data = data.replace(_BIG5_EURO, b"\xa4\xe1")  # Valid wherever the € was, and in Big5 too.
-    if encoding := chardet.detect(data, **options)["encoding"]:
+    if encoding := detect(data)["encoding"]:
         return encoding
-    found = chardet.detect(data.replace(_GBK_EURO, b"E"), **options)
+    found = detect(data.replace(_GBK_EURO, b"E"))
     if found["encoding"] == "GB18030" and found["confidence"] > 0.1:
         return "gb18030"
     raise InputError(f"not text in UTF-8, UTF-16, GBK or Big5. {_ADVICE}")

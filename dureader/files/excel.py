@@ -135,16 +135,16 @@ def _add_xlsx_layout(sheet: Sheet, parser: _SheetParser) -> None:
     for one in parser.merged_cells.mergeCell if parser.merged_cells else ():
         sheet.merges.append((one.min_row, one.min_col, one.size["rows"], one.size["columns"]))
     for number, row in parser.row_dimensions.items():
-        if _is_hidden(row, "ht"):
+        if _is_hidden(row, row.get("customHeight") and row.get("ht")):
             sheet.hidden_rows.append(range(int(number), int(number) + 1))
     for column in parser.column_dimensions.values():
-        if _is_hidden(column, "width"):
+        if _is_hidden(column, column.get("width")):
             first = int(column["min"])
             sheet.hidden_columns.append(range(first, int(column.get("max", first)) + 1))
 
 
-def _is_hidden(line: dict[str, str], size: str) -> bool:
-    return line.get("hidden") in ("1", "true") or float(line.get(size) or 1) == 0
+def _is_hidden(line: dict[str, str], size: str | None) -> bool:
+    return line.get("hidden") in ("1", "true") or float(size or 1) == 0
 
 
 def _filters(parser: Any, archive: zipfile.ZipFile, path: str) -> Iterator[str]:

@@ -62,7 +62,9 @@ def _side_by_side(rows: Rows) -> list[Rows]:
     if len(columns) < 4:
         return [rows]
     # A table starts where no merged cell crosses, and has at least two columns.
-    repeats, edge, starts, gaps, last = _repeats(body, columns[0]), 0, [], [], 0
+    repeats, edge, last = _repeats(body, columns[0]), 0, 0
+    starts: list[int] = []
+    gaps: list[int] = []
     for number, column in enumerate(columns[:-1]):
         if number - last > 1 and edge <= column and (column in repeats or edge < column):
             (starts if column in repeats else gaps).append(column)

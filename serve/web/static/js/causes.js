@@ -3,7 +3,7 @@
 // The first that matches wins. Named groups become the values of its wording.
 const CAUSES = [
   ["unknownType", /unknown file type/],
-  ["oldOrEncrypted", /encrypted or in the old/],
+  ["oldOrEncrypted", /LibreOffice/],
   ["encrypted", /is encrypted/],
   ["scannedFile", /no text layer|through OCR|--ocr/],
   ["emptyFile", /file is empty|holds no text|holds no predictions/],
