@@ -156,7 +156,8 @@ class _Pages:
 
     def _open(self, number: int) -> tuple[Any, list[tuple[Point, Point]]]:
         """The page with its form filled in, and the ends of the strokes that strike out text."""
-        page, kinds, strokes = self._document[number - 1], set(), []
+        page, kinds = self._document[number - 1], set()
+        strokes: list[tuple[Point, Point]] = []
         for index in range(raw.FPDFPage_GetAnnotCount(page.raw)):
             annotation = raw.FPDFPage_GetAnnot(page.raw, index)
             kinds.add(kind := raw.FPDFAnnot_GetSubtype(annotation))
