@@ -18,7 +18,7 @@ _QUICK = {
     "parsers": [],
     "builtin": ["model"],
 }
-_SLOW = {"growth": [], "switches": [], "ranker": [], "server": ["model"], "retrieval": ["model"]}
+_SLOW = {"growth": [], "server": ["model"], "retrieval": ["model"]}
 _SLOW |= {"quality": ["model"], "indexing": [], "encoder": ["model"]}
 _SLOW |= {"routes": ["model"], "load": ["model"], "conversation": ["model"]}
 _ALL = _QUICK | _SLOW

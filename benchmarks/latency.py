@@ -94,7 +94,7 @@ def logit_difference(run: str, folder: str, data: str, questions: int) -> float:
     paddle, onnx = (
         np.concatenate([[one.start, one.end] for read in readings for one in read.logits], axis=1)
         for readings in (
-            SpanExtractor.load(Path(path)).read(asked) for path in (model_folder(run), folder)
+            SpanExtractor.load(Path(path)).extract(asked) for path in (model_folder(run), folder)
         )
     )
     return float(np.abs(paddle - onnx).max())

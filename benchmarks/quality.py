@@ -12,19 +12,35 @@ import click
 
 from benchmarks.harness import data_option
 from dureader import Reader
-from dureader.checking import read_checks, run_checks, squeezed, tally
+from dureader.checking import calibration_error, read_checks, run_checks, squeezed, tally
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.files import answer_sources, extract
 from dureader.retrieval import Index, build_index
 from dureader.scoring import score_answers
 from dureader.storage import read_json
-from model.confidence.figures import calibration_error
 
 
 def collections(reader: Reader, data: Path, scratch: Path, count: int | None) -> Iterator[str]:
+    """Questions that were written from the text of four real collections."""
+    return _checked(reader, data, scratch, count, "questions")
+
+
+def blind(reader: Reader, data: Path, scratch: Path, count: int | None) -> Iterator[str]:
+    """Questions that were written before those collections were opened."""
+    return _checked(reader, data, scratch, count, "blind")
+
+
+def compound(reader: Reader, data: Path, scratch: Path, count: int | None) -> Iterator[str]:
+    """Questions whose answers stand in several places."""
+    return _checked(reader, data, scratch, count, "compound")
+
+
+def _checked(
+    reader: Reader, data: Path, scratch: Path, count: int | None, kind: str
+) -> Iterator[str]:
     marks = []
-    for file in sorted((data / "collections").glob("*.questions.jsonl")):
+    for file in sorted((data / "collections").glob(f"*.{kind}.jsonl")):
         name = file.name.split(".")[0]
         build_index([file.with_name(name)], scratch / name)
         marks += run_checks(reader, Index.load(scratch / name), read_checks(file)[:count])
@@ -32,7 +48,7 @@ def collections(reader: Reader, data: Path, scratch: Path, count: int | None) ->
     for kind in sorted({str(one.check.kind) for one in marks}):
         yield f"  {kind}: {tally([one for one in marks if one.check.kind == kind])}"
     yield f"Misses: {dict(Counter(one.miss for one in marks if one.miss))}"
-    scored = [(one.score, one.holds) for one in marks if one.score is not None]
+    scored = [(one.first.score, one.holds) for one in marks if one.first]
     yield f"Calibration error: {calibration_error(*zip(*scored, strict=True)):.3f} of {len(scored)}"
 
 
@@ -96,7 +112,7 @@ def _f1(texts: list[str], questions: list[Any]) -> str:
     return f"F1 {scores['f1']:.1f}, EM {scores['em']:.1f}, {scores['count']} questions"
 
 
-PARTS = {part.__name__: part for part in (collections, tables, cmrc, cmrc_files)}
+PARTS = {part.__name__: part for part in (blind, collections, compound, tables, cmrc, cmrc_files)}
 
 
 @click.command()

@@ -4,21 +4,31 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+import numpy as np
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from dureader.data.entries import read_entries
 from dureader.data.questions import parse_answers
-from dureader.documents import Document
 from dureader.errors import InputError
 from dureader.pipeline import Outcome, Request
 from dureader.reader import Reader
-from dureader.records import VERDICTS
+from dureader.records import THRESHOLD, VERDICTS, Answer
 from dureader.retrieval.index import Index
 from dureader.text.clean import display
 
+THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.9)
+"""The trade between answering and refusing is shown at these."""
 Miss = Literal["not retrieved", "wrong place", "refused", "not refused"]
+
+
+class Quote(NamedTuple):
+    """Text that is marked, as people see it, with the id and the file name of its document."""
+
+    text: str
+    id: str | int | None
+    name: str | None
 
 
 class Check(BaseModel):
@@ -26,13 +36,21 @@ class Check(BaseModel):
 
     question: str = Field(pattern=r"\S")
     answers: tuple[str, ...]
+    """A right answer holds one of these. With none, and no `all_of`, there is no answer."""
+    all_of: tuple[str, ...] = ()
+    """A right answer's parts hold all of these between them."""
     files: tuple[str, ...] = ()
     history: tuple[Any, ...] = ()
     verdict: str | None = None
     kind: str | None = None
     max_length: int = Field(250, gt=0)
 
-    @field_validator("answers", "files", mode="before")
+    @model_validator(mode="before")
+    @classmethod
+    def _all_of_needs_no_answers(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return {"answers": ()} | fields if fields.get("all_of") else fields
+
+    @field_validator("answers", "all_of", "files", mode="before")
     @classmethod
     def _strings(cls, value: Any) -> tuple[str, ...]:
         return tuple(text for text in parse_answers(value) if text.strip())
@@ -48,15 +66,25 @@ class Check(BaseModel):
     def named_files(self) -> set[str]:
         return {name.strip().replace("\\", "/").removeprefix("./") for name in self.files}
 
-    def is_in(self, document: Document, text: str) -> bool:
-        """Whether this text of this document holds an answer."""
-        if self.files and self.named_files.isdisjoint((str(document.id), document.name)):
-            return False
-        shown = squeezed(display(text))
-        return any(squeezed(answer) in shown for answer in self.answers)
+    @property
+    def is_answerable(self) -> bool:
+        return bool(self.answers or self.all_of)
 
-    def accepts(self, document: Document, text: str) -> bool:
-        return self.is_in(document, text) and len(squeezed(display(text))) <= self.max_length
+    def is_met(self, quotes: Sequence[Quote]) -> bool:
+        """Whether the quotes hold a right answer between them, however long they are."""
+        own = [squeezed(one.text) for one in quotes if self._allows(one)]
+
+        def is_held(wanted: str) -> bool:
+            return any(squeezed(wanted) in text for text in own)
+
+        has_one = any(map(is_held, self.answers)) or not self.answers
+        return self.is_answerable and has_one and all(map(is_held, self.all_of))
+
+    def accepts(self, quotes: Sequence[Quote]) -> bool:
+        return self.is_met([one for one in quotes if len(squeezed(one.text)) <= self.max_length])
+
+    def _allows(self, quote: Quote) -> bool:
+        return not self.files or not self.named_files.isdisjoint((str(quote.id), quote.name))
 
 
 @dataclass(frozen=True)
@@ -65,10 +93,10 @@ class Mark:
     miss: Miss | None
     shown: bool
     holds: bool
-    """Whether the first answer would be right if it were shown."""
-    answer: str | None
-    source: str | int | None
-    score: float | None
+    """Whether the answer would be right if it were shown."""
+    found: float | None
+    """The reader's chance that it has found the answer, or None if it has no candidate."""
+    first: Answer | None
     verdict: str | None
 
 
@@ -89,42 +117,65 @@ def read_checks(path: Path) -> list[Check]:
     return checks
 
 
-def run_checks(reader: Reader, index: Index, checks: Iterable[Check]) -> Iterator[Mark]:
+def run_checks(
+    reader: Reader, index: Index, checks: Iterable[Check], threshold: float = THRESHOLD
+) -> Iterator[Mark]:
     for check in checks:
-        [outcome] = reader.run([Request(check.question, index, 1, history=check.history)])
-        yield mark(check, outcome)
+        request = Request(check.question, index, 1, history=check.history, threshold=threshold)
+        yield mark(check, reader.run([request])[0])
 
 
 def mark(check: Check, outcome: Outcome) -> Mark:
+    """A question with `all_of` is marked by the parts, and any other by the first answer."""
     result, shown = outcome.result, not outcome.result.abstains
-    holds = any(check.accepts(one.document, one.text) for one in outcome.chosen[:1])
-    miss = None if (shown and holds if check.answers else not shown) else _miss(check, outcome)
+    names = {one.document.id: one.document.name for one in (*outcome.passages, *outcome.chosen)}
+    answers = result.parts if check.all_of and shown else result.answers[:1]
+    holds = check.accepts([Quote(one.display_text, one.id, names.get(one.id)) for one in answers])
+    is_right = shown and holds if check.is_answerable else not shown
+    miss = None if is_right else _miss(check, outcome)
     if not result.answers:
-        return Mark(check, miss, shown, holds, None, None, None, None)
-    best = result.answers[0]
-    return Mark(check, miss, shown, holds, best.display_text, best.id, best.score, result.yesno)
+        return Mark(check, miss, shown, holds, None, None, None)
+    found = 1 - (result.no_answer or 0.0)
+    return Mark(check, miss, shown, holds, found, result.answers[0], result.yesno)
 
 
 def _miss(check: Check, outcome: Outcome) -> Miss:
-    if not check.answers:
+    if not check.is_answerable:
         return "not refused"
-    read = [(one.document, one.searchable) for one in outcome.found.matches]
-    if not any(check.is_in(*one) for one in read + [(c.document, c.text) for c in outcome.chosen]):
+    texts = [(one.document, one.searchable) for one in outcome.passages]
+    texts += [(one.document, one.text) for one in outcome.chosen]
+    if not check.is_met([Quote(display(text), one.id, one.name) for one, text in texts]):
         return "not retrieved"
     return "refused" if outcome.result.abstains else "wrong place"
 
 
 def tally(marks: Sequence[Mark]) -> dict[str, int]:
-    answerable = [one for one in marks if one.check.answers]
-    unanswerable = [one for one in marks if not one.check.answers]
     polar = [one for one in marks if one.check.verdict]
-    return {
-        "answerable": len(answerable),
-        "right": sum(one.miss is None for one in answerable),
-        "shown": sum(one.shown for one in marks),
-        "unanswerable": len(unanswerable),
-        "refused": sum(one.miss is None for one in unanswerable),
+    return _counts(marks, [one.shown for one in marks]) | {
         "verdicts": len(polar),
         "verdicts_given": sum(one.verdict is not None for one in polar),
         "verdicts_right": sum(one.verdict == one.check.verdict for one in polar),
     }
+
+
+def tally_at(marks: Sequence[Mark], threshold: float) -> dict[str, int]:
+    """The counts if the reader abstained at another threshold."""
+    return _counts(marks, [one.found is not None and one.found >= threshold for one in marks])
+
+
+def _counts(marks: Sequence[Mark], shown: Sequence[bool]) -> dict[str, int]:
+    pairs = list(zip(marks, shown, strict=True))
+    answerable = sum(one.check.is_answerable for one in marks)
+    return {
+        "answerable": answerable,
+        "right": sum(one.holds and is_shown for one, is_shown in pairs),
+        "shown": sum(shown),
+        "unanswerable": len(marks) - answerable,
+        "refused": sum(not (one.check.is_answerable or is_shown) for one, is_shown in pairs),
+    }
+
+
+def calibration_error(scores: Sequence[float], right: Sequence[bool]) -> float:
+    """The gap between score and share right in ten equal ranges of score, weighed by count."""
+    bins = np.minimum(np.array(scores) * 10, 9).astype(int)
+    return float(np.abs(np.bincount(bins, np.array(scores) - np.array(right))).sum() / len(scores))

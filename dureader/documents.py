@@ -91,10 +91,14 @@ class Document:
 
 
 DocumentLike = str | Mapping[str, Any] | Document
+_OWN_KEYS = ("text", "paragraphs", "title", "id", "page")
 
 
 def as_documents(values: Sequence[DocumentLike]) -> tuple[Document, ...]:
-    """Validate documents as users write them: strings, or mappings with text or paragraphs."""
+    """Validate documents as users write them: strings, or mappings with text or paragraphs.
+
+    A mapping's other keys become its `fields`, by which it can be filtered.
+    """
     if isinstance(values, str | bytes) or not isinstance(values, Sequence):
         raise InputError(f"'documents' must be a list, not {type(values).__name__}")
     return tuple(_as_document(value, f"documents[{i}]") for i, value in enumerate(values))
@@ -139,4 +143,5 @@ def _as_document(value: DocumentLike, name: str) -> Document:
     ):
         if found is not None and not isinstance(found, kinds):
             raise InputError(f"{name}.{key_name} must be {wanted}")
-    return Document(text, title, key, page)
+    fields = {k: v for k, v in value.items() if k not in _OWN_KEYS}
+    return Document(text, title, key, page, fields=fields)

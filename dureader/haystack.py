@@ -10,13 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dureader import pipeline
 from dureader.documents import Document as Text
 from dureader.errors import InputError, check_top_k, needs_extra
 from dureader.files.folders import named, read_paths
 from dureader.files.formats import SUFFIXES, check_encoding, extract
 from dureader.reader import Reader
 from dureader.records import Answer, Length
+from dureader.reranking import document_shares
 from dureader.retrieval.passages import split
 from dureader.retrieval.portable import self_contained, structure_of, with_structure
 
@@ -143,7 +143,7 @@ class DuReaderRanker(_WithModel):
         check_top_k(top_k := self.top_k if top_k is None else top_k)
         # Joined retrievers may each have found the same document.
         unique = list({one.id: one for one in documents}.values())
-        shares = pipeline.document_shares(self._loaded().extractor, query, list(map(_text, unique)))
+        shares = document_shares(self._loaded().model, query, list(map(_text, unique)))
         ranked = sorted(zip(unique, shares, strict=True), key=lambda pair: -pair[1])
         return {"documents": [replace(one, score=share) for one, share in ranked[:top_k]]}
 

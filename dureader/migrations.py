@@ -5,6 +5,7 @@ reads through here. Nothing here writes: a stored folder changes only when it is
 `tests/release` holds data that each release stored.
 """
 
+import json
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -67,6 +68,51 @@ def model_manifest(fields: dict[str, Any]) -> dict[str, Any]:
         unknown = dict.fromkeys(("positions", "features", "segmenter"))
         return {"ranker": False, "kind": "spans"} | unknown | fields
     return fields
+
+
+def fitted_files(folder: Path, built_in: Path) -> tuple[Path | None, Path | None]:
+    """The files of the scorer and of the ranker that the model in `folder` answers with.
+
+    Before version 2 of confidence.json, a model that was fine-tuned from a built-in one held a copy
+    of that one's heads, or in the first release only a ranker. The present scorer of `built_in`
+    takes their place. A span network's ranker was tuned on the user's questions, and stays; an
+    encoder's was a copy too.
+    """
+    scorer, ranker = folder / "confidence.json", folder / "ranker.safetensors"
+    fields = manifest_of(folder / "model.json", "dureader model")
+    own = ranker if fields.get("ranker") else None
+    if scorer.exists() and manifest_of(scorer, "dureader confidence").get("version") != 1:
+        return scorer, own
+    if not (scorer.exists() or own):
+        return None, None
+    is_copy = own and fields.get("kind") == "encoder"
+    return built_in / scorer.name, built_in / ranker.name if is_copy else own
+
+
+_V1_UNIT_FEATURES = (
+    "item first_item stop semicolon asks colon bare cut_short question_word chatter furniture stamp"
+    " lead_in closing announces action cause defines stance hedge speaker amount names continues"
+    " heading size chinese digits commas opens_paragraph closes_paragraph paragraph_size"
+    " opens_document closes_document near_top near_top_wide echoes_question echoes_title"
+    " agreement_2 agreed_2 support_2 agreement_4 agreed_4 support_4 repeated relevance"
+    " relative_relevance after_match little_prose_before items_before items_after network"
+    " network_sure"
+)
+
+
+def ranker(
+    arrays: dict[str, np.ndarray], metadata: dict[str, str]
+) -> tuple[dict[str, np.ndarray], dict[str, str]]:
+    """The contents of a ranker.safetensors.
+
+    Version 1 did not name its features. Beside the weights that choose a run, it had two heads for
+    its confidence, which is now the scorer's job.
+    """
+    if "features" in metadata:
+        return arrays, metadata
+    weights = {name[5:]: value for name, value in arrays.items() if name.startswith("runs/")}
+    runs = [f"run {number}" for number in range(len(weights["run_mean"]))]
+    return weights, {"features": json.dumps({"units": _V1_UNIT_FEATURES.split(), "runs": runs})}
 
 
 # Runs

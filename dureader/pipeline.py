@@ -1,39 +1,55 @@
 """The one way from a question to its result. Every command, route and method comes through here.
 
-`query` reads the question, `retrieval` finds passages, an extractor proposes candidates, and
-`answering` concludes.
+`answer` is the whole of it: parse, search, read, propose, score, conclude. A bare research network
+or a baseline takes the short path of `answer_bare`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
-from dureader.answering.result import conclude
+from dureader.answering.bare import explain_bare, own_candidates
+from dureader.answering.candidates import Candidate, distinct
+from dureader.answering.choose import choose
+from dureader.answering.conclude import ENTITY_SOURCES, conclude
+from dureader.answering.evidence import read
+from dureader.answering.explain import explain
+from dureader.answering.propose import propose
+from dureader.answering.scorer import Scorer
 from dureader.answering.written.client import LanguageModel
 from dureader.answering.written.sources import sources
 from dureader.answering.written.writing import Brief, write
-from dureader.conversation.resolve import fitted_heads, searcher, standalone
-from dureader.documents import Document, DocumentLike, as_documents
-from dureader.errors import InputError, check_top_k
-from dureader.extractors.candidates import Candidate, Extractor, Findings
-from dureader.extractors.models import Structured
-from dureader.query.history import History, parse_history
-from dureader.query.parse import parse_query
-from dureader.records import Considered, Explanation, Length, Result
-from dureader.retrieval.codes import with_codes
-from dureader.retrieval.found import Found
-from dureader.retrieval.index import CANDIDATES, Index
+from dureader.conversation.resolve import interpretations
+from dureader.documents import DocumentLike, as_documents
+from dureader.errors import InputError
+from dureader.loading import Model
+from dureader.query.history import parse_history
+from dureader.query.parse import Query, parse_query
+from dureader.reading.saved import CONFIDENCE, FAST
+from dureader.reading.span.extractor import Extractor
+from dureader.records import THRESHOLD, Explanation, History, Length, Result
+from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage
+from dureader.retrieval.search import Page, pages, search, whole_pages
+from dureader.text.clean import display
+
+NO_MATCH = "No document matches the filter 'where'."
 
 
 @dataclass(frozen=True)
 class Request:
+    """The arguments of `Reader.answer`."""
+
     question: str
     source: Index | Sequence[DocumentLike]
     top_k: int = 3
     length: Length = "auto"
     history: History = ()
     where: Mapping[str, Any] | None = None
+    threshold: float = THRESHOLD
+    glossary: Sequence[Sequence[str]] = ()
+    """Groups of words that mean the same."""
 
 
 @dataclass(frozen=True)
@@ -41,54 +57,74 @@ class Outcome:
     """A result, with all that led to it."""
 
     result: Result
-    found: Found
-    findings: Findings
+    query: Query
+    collection: Index | None
+    """What was searched. None if a bare network read the given documents whole."""
+    passages: list[Passage]
+    """What the search found, best first."""
     chosen: list[Candidate]
+    """Those behind `result.answers`, and perhaps a few more."""
+    explanation: Explanation
 
     def brief(self) -> Brief:
         """What a language model would write from."""
-        return Brief(self.result, self.found.query.text, sources(self.chosen, self.found.passages))
-
-    def explanation(self) -> Explanation:
-        trace, found = self.findings.trace(), self.found
-        count = len(found.given) if found.given is not None else len(found.excerpts)
-        shares = [0.0] * count
-        for one in trace.passages:
-            shares[one.document] += (sum(one.start_probabilities) + sum(one.end_probabilities)) / 2
-        considered = self._considered(trace.considered)
-        if not trace.passages:
-            for place in considered:
-                shares[place.document] += place.score
-        method = self.chosen[0].method if self.chosen else None
-        words = trace.question_words
-        return Explanation(self.result, words, shares, trace.passages, considered, method)
-
-    def _considered(self, passages: list[Considered]) -> list[Considered]:
-        """An extractor that weighs no passages has weighed its candidates."""
-        if not self.chosen:
-            return passages
-        if passages:
-            best = self.chosen[0]
-            own = [
-                p
-                for p in passages
-                if p.document == best.number
-                and p.start < best.context[1]
-                and p.end > best.context[0]
-            ]
-            return own[:1] + [one for one in passages if one not in own[:1]]
-        total = sum(one.score for one in self.chosen) or 1.0
-        return [Considered(c.number, *c.context, c.section(), c.score / total) for c in self.chosen]
+        return Brief(self.result, self.query.text, sources(self.chosen, self.passages))
 
 
-def run(extractor: Extractor, requests: Iterable[Request]) -> list[Outcome]:
-    """Requests may share a network's batches, and no outcome depends on the others."""
-    asked = list(requests)
-    searched = list(map(search, asked))
+def run(model: Model | Extractor, requests: Iterable[Request]) -> list[Outcome]:
+    """No outcome depends on the other requests."""
+    if isinstance(model, Model):
+        return [answer(model, request) for request in requests]
+    return answer_bare(model, list(requests))
+
+
+def answer(model: Model, request: Request) -> Outcome:
+    """Tries each way to read the question until one is answered, or else gives the surest."""
+    collection, outcomes = open_collection(request), []
+    for query in parse(request, collection):
+        outcomes.append(answer_query(model, query, collection))
+        if _found(outcomes[-1]) >= THRESHOLD:
+            break
+    return _noted(max(outcomes, key=_found), request)
+
+
+def answer_query(model: Model, query: Query, collection: Index) -> Outcome:
+    passages = search(query, collection) if display(query.text) else []
+    candidates = scored_candidates(model, query, collection, passages)
+    chosen = distinct(choose(query, candidates), max(query.top_k, ENTITY_SOURCES))
+    no_answer = 1 - max((one.score for one in candidates), default=0.0)
+    result = conclude(query, chosen, no_answer, model.scorer.verdicts)
+    explanation = explain(result, chosen, candidates, _documents(collection, passages))
+    return Outcome(result, query, collection, passages, chosen, explanation)
+
+
+def scored_candidates(
+    model: Model, query: Query, collection: Index, passages: Sequence[Passage]
+) -> list[Candidate]:
+    ranker = model.ranker if query.length == "long" else None
+    evidence = read(
+        model.network, query, passages, model.long_passages if ranker else model.passages
+    )
+    candidates = propose(query, evidence)
+    if ranker:
+        candidates += ranker.propose(query, pages(collection, passages), evidence)
+    return model.scorer.score(query, passages, candidates)
+
+
+def answer_bare(extractor: Extractor, requests: Sequence[Request]) -> list[Outcome]:
+    """The extractor reads whole pages, several questions at a time."""
+    asked = list(map(_bare_inputs, requests))
+    questions = [(query.text, [one.excerpt for one in own]) for query, _, _, own in asked]
     outcomes = []
-    for request, found, findings in zip(asked, searched, extractor.extract(searched), strict=True):
-        result, chosen = conclude(found.query, findings, request.top_k)
-        outcomes.append(Outcome(result, found, findings, chosen))
+    for request, (query, collection, passages, own), extraction in zip(
+        requests, asked, extractor.extract(questions), strict=True
+    ):
+        chosen = own_candidates(extraction, own, max(query.top_k, ENTITY_SOURCES))
+        result = conclude(query, chosen, extraction.no_answer, _span_scorer().verdicts)
+        documents = len(own) if collection is None else _documents(collection, passages)
+        explanation = explain_bare(result, chosen, extraction, own, documents)
+        outcome = Outcome(result, query, collection, passages, chosen, explanation)
+        outcomes.append(_noted(outcome, request))
     return outcomes
 
 
@@ -97,41 +133,57 @@ def written(model: LanguageModel | None, outcome: Outcome) -> Result:
     return write(model, [outcome.brief()])[0] if model else outcome.result
 
 
-def passages(extractor: Extractor, request: Request) -> list[Passage]:
-    """Reranked passages score their share of the model's belief, and any past those 0."""
-    found = search(request)
-    matches = found.best(max(request.top_k, CANDIDATES))
-    if isinstance(extractor, Structured):
-        rest = [replace(one, score=0.0) for one in matches[CANDIDATES:]]
-        matches = extractor.evidence.rerank(found.query, matches[:CANDIDATES]) + rest
-    return matches[: request.top_k]
+def open_collection(request: Request) -> Index:
+    """The documents that the request may see, however they arrived."""
+    source = request.source
+    index = source if isinstance(source, Index) else Index.of(as_documents(source))
+    return index.within(request.where)
 
 
-def document_shares(
-    extractor: Extractor, question: str, documents: Sequence[Document]
-) -> list[float]:
-    """Each document's share of the belief. One passage of each is read, matching or not."""
-    index, query = Index.of(documents), parse_query(question)
-    matches = index.find(query, index.passage_count)
-    best = {one.number: one for one in reversed([*matches, *index.passages()])}
-    others = [one for one in matches[:CANDIDATES] if one is not best[one.number]]
-    read = with_codes(query, sorted([*best.values(), *others], key=lambda one: -one.score))
-    if isinstance(extractor, Structured) and read:
-        read = extractor.evidence.rerank(query, read)
-    shares, total = [0.0] * len(documents), sum(one.score for one in read) or 1.0
-    for one in read:
-        shares[one.number] += one.score / total
-    return shares
-
-
-def search(request: Request) -> Found:
-    check_top_k(request.top_k)
-    query, history = parse_query(request.question, request.length), parse_history(request.history)
-    source = request.source if isinstance(request.source, Index) else as_documents(request.source)
-    if isinstance(source, Index) and not query.text.strip():
+def parse(request: Request, collection: Index) -> Iterable[Query]:
+    """The ways to read the question, likeliest first. There is at least one."""
+    query = _as_typed(request)
+    if collection.is_stored and not query.text.strip():
         raise InputError("'question' must be a string that is not empty")
-    found = Found(query, source, request.where)
-    if not history:
-        return found
-    question = standalone(query.text, history, searcher(found), fitted_heads())
-    return found.asking(parse_query(question, request.length))
+    return interpretations(query, parse_history(request.history), collection)
+
+
+def _as_typed(request: Request) -> Query:
+    return parse_query(request.question, request.length, request.top_k, request.threshold)
+
+
+def _bare_inputs(request: Request) -> tuple[Query, Index | None, list[Passage], list[Page]]:
+    """Documents that are read whole need no search, so they are spared the indexing."""
+    source = request.source
+    is_plain = request.history in ((), [], None) and request.where is None and not request.glossary
+    if is_plain and not isinstance(source, Index):
+        query = _as_typed(request)
+        if whole := whole_pages(dict(enumerate(as_documents(source)))):
+            return query, None, [], whole
+    collection = open_collection(request)
+    query = next(iter(parse(request, collection)))
+    passages = search(query, collection)
+    return query, collection, passages, pages(collection, passages)
+
+
+def _found(outcome: Outcome) -> float:
+    return 1 - (outcome.result.no_answer or 0.0)
+
+
+def _noted(outcome: Outcome, request: Request) -> Outcome:
+    if not request.where or outcome.collection is None or outcome.collection.passage_count:
+        return outcome
+    result = replace(outcome.result, note=NO_MATCH)
+    return replace(outcome, result=result, explanation=replace(outcome.explanation, result=result))
+
+
+def _documents(collection: Index, passages: Sequence[Passage]) -> int:
+    """How many values an answer's `document` may have."""
+    if collection.is_stored:
+        return max((one.number + 1 for one in passages), default=0)
+    return len(collection)
+
+
+@cache
+def _span_scorer() -> Scorer:
+    return Scorer.load(FAST / CONFIDENCE)

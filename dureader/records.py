@@ -1,7 +1,8 @@
 """The typed records that cross module borders. Offsets are half-open, in code points."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 from dureader.documents import Document
 
@@ -9,6 +10,10 @@ QUESTION_TYPES = ("DESCRIPTION", "ENTITY", "YES_NO")
 VERDICTS = ("Yes", "No", "Depends")
 
 Length = Literal["auto", "short", "long"]
+History = Sequence[str | Mapping[str, str | None]]
+"""Earlier turns, oldest first: each a question, or `{question, answer}`."""
+THRESHOLD = 0.5
+"""By default a reader abstains if the chance that it has found the answer is lower."""
 
 
 class TextSpan(NamedTuple):
@@ -44,6 +49,7 @@ class Answer:
 
     text: str
     score: float
+    """From a built-in model, the chance that this answer is right."""
     document: int
     start: int
     end: int
@@ -55,6 +61,8 @@ class Answer:
     section: tuple[str, ...] = ()
     """The headings above it, outermost first; for a cell, then its row's and column's labels."""
     context_start: int = 0
+    url: str | None = None
+    """The address of its original."""
 
 
 @dataclass(frozen=True)
@@ -66,28 +74,64 @@ class Generated:
 
 
 @dataclass(frozen=True)
+class Computed:
+    """What code worked out from a result's parts, such as the `text` "480" by a "product"."""
+
+    operation: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Result:
+    """What a reader makes of a question. Show `parts` unless it `abstains`."""
+
     answers: list[Answer]
+    """Alternatives, best first. They are given even when it abstains."""
     yesno: str | None = None
     no_answer: float | None = None
+    """The chance that it has not found the answer, or None from a model that cannot tell."""
     entity_answers: tuple[str, ...] = ()
     yesno_score: float | None = None
     generated: Generated | None = None
     generation_error: str | None = None
     """Why `generated` is None, if a written answer was asked for."""
+    question: str = ""
+    """As it was read: after its history, typos and the glossary."""
+    parts: list[Answer] = field(default_factory=list)
+    """The quotes that make up the answer between them. Empty when it abstains."""
+    computed: Computed | None = None
+    note: str | None = None
+    """Why nothing was read, if the cause lies in the request."""
+    threshold: float = field(default=THRESHOLD, repr=False)
     likeliest_verdict: str | None = field(default=None, repr=False)
     """For predictions, which must give one however unsure the model is. It is not public."""
 
     @property
     def abstains(self) -> bool:
         """Whether people should be told that the documents do not answer the question."""
-        return not self.answers or (self.no_answer is not None and self.no_answer > 0.5)
+        return not self.answers or 1 - (self.no_answer or 0.0) < self.threshold
 
     def public_fields(self) -> dict[str, Any]:
         """As every command and route prints it."""
         fields = asdict(self) | {"abstains": self.abstains}
-        del fields["likeliest_verdict"]
+        del fields["threshold"], fields["likeliest_verdict"]
         return fields
+
+
+class Answerer(Protocol):
+    """`Reader`, for the modules that it imports."""
+
+    def answer(
+        self,
+        question: str,
+        documents: Any,
+        top_k: int,
+        *,
+        length: Length,
+        history: History,
+        where: Mapping[str, Any] | None,
+        threshold: float,
+    ) -> Result: ...
 
 
 @dataclass(frozen=True)
@@ -116,6 +160,8 @@ class Considered:
 
 @dataclass(frozen=True)
 class Explanation:
+    """A result, with what the model read and how it spread its belief."""
+
     result: Result
     question_words: list[str]
     document_shares: list[float]

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz
 
+from dureader.answering.candidates import Candidate
 from dureader.documents import Document
-from dureader.extractors.candidates import Candidate
 from dureader.query.parse import Query
 from dureader.text.clean import fold
 

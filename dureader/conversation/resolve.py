@@ -5,11 +5,12 @@ from functools import cache
 
 from dureader.conversation.step import Search, Step
 from dureader.conversation.wording import Wording
-from dureader.extractors.heads import Head, load_heads
-from dureader.reading.saved import FAST
+from dureader.logistic import Head, load_heads
 from dureader.query.history import Turn
-from dureader.query.parse import parse_query
-from dureader.retrieval.found import Found
+from dureader.query.parse import Query, parse_query
+from dureader.reading.saved import FAST
+from dureader.retrieval.codes import with_codes
+from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage
 
 HEADS = FAST.with_name("conversation.json")
@@ -21,6 +22,14 @@ _PASSAGES = 6
 _LONGEST_TURN, _LONGEST_ANSWER, _SHORT_TURN = 120, 30, 16
 
 Heads = Mapping[str, Head]
+
+
+def interpretations(query: Query, history: Sequence[Turn], collection: Index) -> list[Query]:
+    """The ways to read a question, likeliest first."""
+    if not history:
+        return [query]
+    text = standalone(query.text, history, searcher(collection), fitted_heads())
+    return [parse_query(text, query.length, query.top_k, query.threshold)]
 
 
 def standalone(question: str, history: Sequence[Turn], search: Search, heads: Heads) -> str:
@@ -50,12 +59,11 @@ def last_step(question: str, history: Sequence[Turn], search: Search, heads: Hea
     return Step(last, earlier, answer, search)
 
 
-def searcher(found: Found) -> Search:
-    """Searches the documents that `found` does, under the same filter."""
-
+def searcher(collection: Index) -> Search:
     @cache
     def search(text: str) -> list[Passage]:
-        return found.asking(parse_query(text)).best(_PASSAGES)
+        query = parse_query(text)
+        return with_codes(query, collection.find(query, _PASSAGES))
 
     return search
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from dureader.conversation.evidence import Clauses, shares, sizes
 from dureader.conversation.wording import ROLES, Word, Wording
-from dureader.extractors.heads import softmax
+from dureader.logistic import softmax
 from dureader.query.kinds import expected_kind
 
 _LONGEST = 10

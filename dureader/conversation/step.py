@@ -15,7 +15,7 @@ import numpy as np
 from dureader.conversation.evidence import Clauses, coverage, sizes
 from dureader.conversation.spans import Spans, spans
 from dureader.conversation.wording import Word, Wording
-from dureader.extractors.heads import Head, softmax
+from dureader.logistic import Head, softmax
 from dureader.query.kinds import expected_kind
 from dureader.retrieval.passages import Passage
 

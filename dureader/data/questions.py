@@ -34,7 +34,8 @@ def parse_question(entry: Entry) -> Question:
                 raise InputError(f"the field '{name}' is missing")
         if not isinstance(fields["question"], str):
             raise InputError("'question' must be a string")
-        documents = as_documents(fields["documents"])
+        # A data set's other fields, such as `is_selected`, give the answer away.
+        documents = tuple(replace(one, fields={}) for one in as_documents(fields["documents"]))
         answers = parse_answers(fields.get("answers"))
         if entry.squad:
             offsets = _relocate(documents[0].text, answers, fields["answer_starts"])

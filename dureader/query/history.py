@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from dureader.errors import InputError
+from dureader.records import History
 
 MAX_TURNS, MAX_CHARACTERS = 100, 20_000
-
-History = Sequence[str | Mapping[str, str | None]]
-"""Earlier turns, oldest first: each a question, or `{question, answer}`."""
 
 
 class Turn(NamedTuple):

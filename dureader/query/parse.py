@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from numbers import Real
 from typing import get_args
 
-from dureader.errors import InputError
+from dureader.errors import InputError, check_top_k
 from dureader.query.kinds import expected_kind
-from dureader.records import Length
+from dureader.records import THRESHOLD, Length
 from dureader.text.clean import fold
 from dureader.text.numbering import ARTICLE_NUMBER, article_key
 
@@ -23,8 +24,10 @@ _CITED = re.compile(
 
 @dataclass(frozen=True)
 class Query:
+    """A question as it is read, and the form of answer that is wanted."""
+
     text: str
-    """The question, made to stand alone if it followed others."""
+    """It stands alone, in the collection's own words."""
     kind: str
     """One of `kinds.KINDS`."""
     length: Length
@@ -32,6 +35,10 @@ class Query:
     """Model numbers and the like, which evidence must hold exactly. See `find_codes`."""
     article: str | None
     """The `article_key` of an article that it names."""
+    top_k: int = 3
+    threshold: float = THRESHOLD
+    is_absent: bool = False
+    """Whether it names a value, such as a date, that the collection has others of but lacks."""
 
     @property
     def bare(self) -> str:
@@ -39,13 +46,18 @@ class Query:
         return _bare(self.text)
 
 
-def parse_query(question: str, length: Length = "auto") -> Query:
+def parse_query(
+    question: str, length: Length = "auto", top_k: int = 3, threshold: float = THRESHOLD
+) -> Query:
+    check_top_k(top_k)
+    if isinstance(threshold, bool) or not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+        raise InputError(f"'threshold' must be a number from 0 to 1, not {threshold!r}")
     if not isinstance(question, str):
         raise InputError(f"'question' must be a string, not {type(question).__name__}")
     if length not in LENGTHS:
         raise InputError(f"'length' must be one of {', '.join(LENGTHS)}, not {length!r}")
     kind = expected_kind(_bare(question) + "?")
-    return Query(question, kind, length, find_codes(question), _article(question))
+    return Query(question, kind, length, find_codes(question), _article(question), top_k, threshold)
 
 
 def _bare(question: str) -> str:

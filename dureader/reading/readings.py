@@ -1,9 +1,13 @@
 """A model's reading of one passage."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
+
+Row = tuple[str, Sequence[tuple[str, int | None]]]
+"""A passage's path and its pieces: each a text with its offset, or with None if it only labels."""
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,18 @@ class Reading:
     verdict: np.ndarray
     """[4], in the order of `VERDICTS` and then for taking no side."""
     question_words: list[str]
-    attend: Callable[[], np.ndarray] = field(repr=False)
+    attention: np.ndarray = field(repr=False)
+    """[T, Q], for display alone: each token's weights over `question_words`."""
     states: np.ndarray | None = field(default=None, repr=False)
     """[T, H]: an encoder's last states."""
     screen: float = 0.0
     """The relevance as an encoder's lower layers judge it; 0 from a model without that head."""
 
-    @property
-    def attention(self) -> np.ndarray:
-        """[T, Q], for display alone: each token's weights over `question_words`."""
-        return self.attend()
+
+class Network(Protocol):
+    """The encoder or the paper's network, as the pipeline sees it."""
+
+    def read(
+        self, question: str, rows: Sequence[Row], keep: int | None
+    ) -> Sequence[Reading | None]:
+        """A reading for the `keep` most promising rows, or for all, and None for the others."""

@@ -10,7 +10,8 @@ from dureader.query.parse import Query, find_codes
 from dureader.retrieval.passages import Passage
 from dureader.text.clean import fold
 
-_SENTENCE = re.compile(r"[^。！？；\n]+[。！？；]*")
+_STATEMENT = re.compile(r"[^。！？；\n]+[。！？；]*")
+_EXCEPTED = re.compile(r"除[^，,。]{1,40}?外|[^，,。（(]{1,40}除外")
 _PART = re.compile(r"[a-z]+|\d+|\.")
 
 
@@ -21,13 +22,6 @@ def with_codes(query: Query, passages: Sequence[Passage]) -> list[Passage]:
     """
     codes = [code for code in query.codes if "." not in code]
     return [part for one in passages for part in _parts(codes, one)] if codes else list(passages)
-
-
-def lacks_code(query: Query, passages: Sequence[Passage]) -> bool:
-    """Whether all is about rivals, or no passage has a model number that the question names."""
-    numbers = [code for code in query.codes if re.search(r"\d{3}", code) and "." not in code]
-    found = (any(holds(one.searchable, code) for one in passages) for code in numbers)
-    return not (all(found) and with_codes(query, passages))
 
 
 def holds(text: str, code: str) -> bool:
@@ -42,7 +36,7 @@ def _parts(codes: Sequence[str], passage: Passage) -> list[Passage]:
         return [] if _is_foreign(codes, cells, _is_foreign(codes, passage.path)) else [passage]
     text, by_heading = passage.text, _is_foreign(codes, passage.path)
     marked, foreign = [], by_heading
-    for sentence in _SENTENCE.finditer(text):
+    for sentence in _STATEMENT.finditer(text):
         opens_line = text[sentence.start() - 1 : sentence.start()] in ("", "\n")
         foreign = _is_foreign(codes, sentence[0], by_heading if opens_line else foreign)
         marked.append((foreign, passage.start + sentence.start(), passage.start + sentence.end()))
@@ -54,8 +48,11 @@ def _parts(codes: Sequence[str], passage: Passage) -> list[Passage]:
 
 
 def _is_foreign(codes: Sequence[str], text: str, otherwise: bool = False) -> bool:
-    """Whether the text names a rival in place of a code; if it names neither, `otherwise`."""
-    named = {_family(code) for code in find_codes(text)}
+    """Whether the text names a rival in place of a code; if it names neither, `otherwise`.
+
+    What is said of all but a rival holds for the code too.
+    """
+    named = {_family(code) for code in find_codes(_EXCEPTED.sub("", text))}
     held = {_family(code) for code in codes if holds(text, code)}
     return not held and (otherwise or any(_family(code) in named for code in codes))
 

@@ -24,12 +24,12 @@ class Given:
     """Documents that a caller holds."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
-        self._documents = documents
+        self.documents = documents
         self.passages = [p for n, document in enumerate(documents) for p in split(document, n)]
         self.owners = np.array([passage.number for passage in self.passages], np.intp)
 
     def __len__(self) -> int:
-        return len(self._documents)
+        return len(self.documents)
 
     def passage(self, number: int, score: float = 0.0) -> Passage:
         return replace(self.passages[number], score=score)
@@ -37,7 +37,7 @@ class Given:
     @cached_property
     def labels(self) -> list[Mapping[str, Any]]:
         """What each document can be filtered by."""
-        return [vars(document) for document in self._documents]
+        return [vars(document) for document in self.documents]
 
 
 @dataclass(frozen=True)

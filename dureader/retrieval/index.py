@@ -1,19 +1,18 @@
 """Searching a collection, and answering from what is found."""
 
+import copy
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dureader.documents import Document
 from dureader.errors import InputError, check_top_k
 from dureader.files.structure import structured
-from dureader.query.history import History
 from dureader.query.parse import Query, parse_query
-from dureader.records import Length, Result
+from dureader.records import THRESHOLD, Answerer, History, Length, Result
 from dureader.retrieval import store
 from dureader.retrieval.corpus import Corpus, Given
 from dureader.retrieval.excerpts import Excerpt, excerpts
@@ -22,9 +21,6 @@ from dureader.retrieval.postings import Postings
 from dureader.retrieval.ranking import Ranker, best
 from dureader.retrieval.where import Filter, Where
 from dureader.storage import real_path
-
-if TYPE_CHECKING:
-    from dureader.reader import Reader
 
 CANDIDATES = 20
 
@@ -50,7 +46,11 @@ class Hit:
 
 
 class Index:
-    """A collection as it was when loaded. It never changes, so threads can share it."""
+    """A searchable collection, as it was when loaded. It never changes, so threads can share it.
+
+    >>> index = Index.load("my-index")
+    >>> index.answer(Reader.load(), "年假几天").answers[0].display_text
+    """
 
     def __init__(
         self, corpus: Corpus | Given, postings: Postings, retriever: str, build: str | None = None
@@ -60,9 +60,12 @@ class Index:
         self._corpus = corpus
         self._ranker = Ranker(postings, corpus.passage, retriever)
         self._filter = Filter(corpus)
+        self._allowed: np.ndarray | None = None
+        """Whether each passage may be seen, or None if all may."""
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Index":
+        """Open the folder that `build_index` or `dureader index` wrote."""
         stored = store.load(real_path(path))
         return cls(stored.corpus, stored.postings, stored.retriever, stored.build)
 
@@ -77,28 +80,64 @@ class Index:
         """The `build` that `load` would give, from one small file. None if that is unreadable."""
         return store.current_build(real_path(path))
 
+    def within(self, where: Where | None) -> "Index":
+        """A view of only the documents that match. No later filter can widen it."""
+        if (allowed := self._filter.passages(where)) is None:
+            return self
+        view = copy.copy(self)
+        view._allowed = allowed if self._allowed is None else allowed & self._allowed
+        return view
+
     def __len__(self) -> int:
-        """The number of files and records."""
+        """The number of files and records, whatever the filter."""
         return len(self._corpus)
 
     @property
     def passage_count(self) -> int:
-        return len(self._corpus.owners)
+        """The number of passages that may be seen."""
+        allowed = self._allowed
+        return len(self._corpus.owners) if allowed is None else int(np.count_nonzero(allowed))
 
-    def passages(self, where: Where | None = None) -> Iterator[Passage]:
+    @property
+    def is_stored(self) -> bool:
+        """False for documents that came with the question."""
+        return isinstance(self._corpus, Corpus)
+
+    def documents(self) -> dict[int, Document]:
+        """The documents that came with the question, by position. A stored index has none."""
+        if not isinstance(self._corpus, Given):
+            return {}
+        hidden = () if self._allowed is None else set(self._corpus.owners[~self._allowed].tolist())
+        return {n: one for n, one in enumerate(self._corpus.documents) if n not in hidden}
+
+    def passages(self) -> Iterator[Passage]:
         """All passages in reading order, each made when it is drawn."""
-        allowed = self._filter.passages(where)
+        allowed = self._allowed
         numbers = range(self.passage_count) if allowed is None else np.flatnonzero(allowed)
         return (self._corpus.passage(int(number)) for number in numbers)
 
-    def find(self, query: Query, count: int, where: Where | None = None) -> list[Passage]:
+    def find(self, query: Query, count: int) -> list[Passage]:
         """Up to `count` passages that match, best first."""
-        scores = self._scores(query, where)
+        scores = self._ranker.scores(query, self._allowed)
         return self._scored(best(scores, count), scores)
 
+    def matches(self, query: Query) -> list[Passage]:
+        """What a reader weighs: all of a few passages, or the best of many.
+
+        Each one's `number` is what an answer from it gives as its `document`: a position among the
+        documents that came with the question, or in `retrieve`.
+        """
+        found = self._filled(self.find(query, CANDIDATES))
+        if not self.is_stored:
+            return found
+        return [replace(one, number=n) for one, n in zip(found, excerpts(found)[1], strict=True)]
+
     def search(self, question: str, top_k: int = 5, *, where: Where | None = None) -> list[Hit]:
-        """The best files and records, each once. One that matches nothing is never listed."""
-        scores = self._scores(_checked(question, top_k), where)
+        """The `top_k` best files and records among those that match `where`, each once.
+
+        One that shares nothing with the question is never listed.
+        """
+        scores = self._ranker.scores(_checked(question, top_k), self.within(where)._allowed)
         wanted = 4 * top_k
         while True:
             passages = best(scores, wanted)
@@ -107,45 +146,47 @@ class Index:
                 return list(map(Hit.of, self._scored(passages[np.sort(firsts)[:top_k]], scores)))
             wanted *= 8
 
-    def candidates(self, query: Query, where: Where | None = None) -> list[Passage]:
-        """What a reader weighs. It sees all of a few passages, and something of any given text."""
-        found = self.find(query, CANDIDATES, where)
-        if self.passage_count > CANDIDATES if found else not isinstance(self._corpus, Given):
-            return found
-        seen = {(one.number, one.start) for one in found}
-        rest = (one for one in self.passages(where) if (one.number, one.start) not in seen)
-        return found + list(islice(rest, CANDIDATES - len(found)))
-
     def retrieve(
         self, question: str, top_k: int | None = None, *, where: Where | None = None
     ) -> list[Excerpt]:
-        """The best passages with the text around them, best first: by default, what is read."""
-        query = _checked(question, CANDIDATES if top_k is None else top_k)
-        found = self.candidates(query, where) if top_k is None else self.find(query, top_k, where)
-        return excerpts(found)[0]
+        """The `top_k` best passages with the text around them: by default, all that is weighed."""
+        view, count = self.within(where), CANDIDATES if top_k is None else top_k
+        found = view.find(_checked(question, count), count)
+        return excerpts(view._filled(found) if top_k is None else found)[0]
 
     def answer(
         self,
-        reader: "Reader",
+        reader: Answerer,
         question: str,
         top_k: int = 3,
         *,
         length: Length = "auto",
         history: History = (),
         where: Where | None = None,
+        threshold: float = THRESHOLD,
     ) -> Result:
-        """Offsets are into each file's whole text; `document` is a position in `retrieve`."""
-        return reader.answer(question, self, top_k, length=length, history=history, where=where)
+        """`Reader.answer`, with this index as the documents.
+
+        Offsets are into each file's whole text, and `document` is a position in `retrieve`.
+        """
+        return reader.answer(
+            question, self, top_k, length=length, history=history, where=where, threshold=threshold
+        )
 
     def names(self) -> set[str]:
-        """Every id, and the name of every file."""
+        """Every id and the name of every file, whatever the filter."""
         labels = self._corpus.labels
         return {
             str(one[key]) for one in labels for key in ("id", "name") if one.get(key) is not None
         }
 
-    def _scores(self, query: Query, where: Where | None) -> np.ndarray:
-        return self._ranker.scores(query, self._filter.passages(where))
+    def _filled(self, found: list[Passage]) -> list[Passage]:
+        """Adds the rest of a small collection, and the start of given text that did not match."""
+        if self.passage_count > CANDIDATES if found else self.is_stored:
+            return found
+        seen = {(one.number, one.start) for one in found}
+        rest = (one for one in self.passages() if (one.number, one.start) not in seen)
+        return found + list(islice(rest, CANDIDATES - len(found)))
 
     def _scored(self, passages: np.ndarray, scores: np.ndarray) -> list[Passage]:
         return list(map(self._corpus.passage, passages.tolist(), scores[passages].tolist()))

@@ -6,7 +6,7 @@ import click
 
 from dureader.console import Command
 from dureader.conversation.resolve import HEADS
-from dureader.extractors.heads import save_heads
+from dureader.logistic import save_heads
 from model.conversation.fit import fit
 from model.conversation.measure import measure
 from model.conversation.talks import dialogue_talks, written_talks

@@ -9,8 +9,8 @@ from dureader.conversation.evidence import shares, sizes
 from dureader.conversation.resolve import Heads, last_step
 from dureader.conversation.step import Option, Step
 from dureader.text.clean import fold
-from model.confidence.fit import fit_chance, fit_choice
 from model.conversation.talks import Talk
+from model.fitting import fit_chance, fit_choice
 
 _PENALTIES = {"replaced": 5.0, "subject": 3.0, "leans": 2.0}
 _LEAST_LIKENESS = 0.6

@@ -12,9 +12,7 @@ from dureader.conversation.resolve import searcher
 from dureader.conversation.step import Search
 from dureader.documents import Document
 from dureader.query.history import Turn, parse_history
-from dureader.query.parse import parse_query
 from dureader.records import TextSpan
-from dureader.retrieval.found import Found
 from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage
 from model.encoder.questions import Asked
@@ -39,7 +37,7 @@ class Talk:
     held: bool
 
     def search(self) -> Search:
-        return searcher(Found(parse_query(self.typed), self.index))
+        return searcher(self.index)
 
     def grounds(self, passage: Passage) -> bool:
         return any(

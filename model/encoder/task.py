@@ -10,9 +10,7 @@ from paddle import Tensor
 from tqdm import tqdm
 
 from dureader.errors import InputError
-from dureader.extractors.heads import Heads
-from dureader.extractors.models import encoder_extractor
-from dureader.extractors.pages.ranker import PageRanker
+from dureader.loading import encoder_model
 from dureader.reader import Reader
 from dureader.reading.encoder.model import Encoder
 from dureader.reading.encoder.tokens import Tokens
@@ -69,10 +67,8 @@ class EncoderTask:
 
     def reader(self) -> Reader:
         """The live network behind the code that serves."""
-        heads = Heads.load(self._start) if self._start else None
-        ranker = PageRanker.load(self._start) if self._start else None
         encoder = Encoder(self._tokens, self.network.run)
-        return Reader(self._name, encoder_extractor(encoder, heads, ranker))
+        return Reader(self._name, encoder_model(encoder, self._start))
 
     def save(self, folder: Path) -> None:
         save_encoder(self.network, self._tokens, self._name, folder, self._start)

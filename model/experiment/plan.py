@@ -11,7 +11,7 @@ import yaml
 from pydantic import Field, ValidationError
 
 from dureader.errors import InputError
-from dureader.extractors.baselines import BASELINES
+from dureader.reading.baselines import BASELINES
 from dureader.reading.span.settings import Settings
 from model.experiment.subsets import Subset, make_subset
 from model.networks import network_class

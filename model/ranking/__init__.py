@@ -1,1 +1,1 @@
-"""Trains the ranker that follows the built-in model's network."""
+"""Trains the ranker that chooses a long answer among runs of sentences."""

@@ -7,7 +7,7 @@ import numpy as np
 import paddle
 from paddle import Tensor
 
-from dureader.extractors.runs.networks import Weights
+from dureader.answering.runs.network import Weights
 
 Step = TypeVar("Step")
 

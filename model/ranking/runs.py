@@ -8,10 +8,10 @@ import paddle
 from paddle import Tensor
 from paddle.nn import functional
 
-from dureader.extractors.runs.networks import RunInputs, Weights, run_logits
+from dureader.answering.runs.network import RunInputs, Weights, run_logits
 from model.networks.layers import MASKED
-from model.ranking.cases import Graded
 from model.ranking.descent import descend, random_weights, scaling
+from model.ranking.examples import RunExample
 
 _BATCH = 16
 # A step sees a question's best runs and a sample that stands for the rest.
@@ -20,10 +20,10 @@ _BEST, _SAMPLED = 32, 224
 
 @dataclass(frozen=True)
 class RunSettings:
-    members: int = 8
+    members: int = 6
     hidden: int = 24
     mixed: int = 8
-    epochs: int = 20
+    epochs: int = 9
     rate: float = 0.01
     penalty: float = 0.03
     dropout: float = 0.25
@@ -35,15 +35,18 @@ class RunSettings:
 
 
 def fit_runs(
-    cases: Sequence[Graded], settings: RunSettings, start: Weights | None = None
+    examples: Sequence[RunExample],
+    names: tuple[list[str], list[str]],
+    settings: RunSettings,
+    start: Weights | None = None,
 ) -> Weights:
-    cases = [case for case in cases if case.answered and case.lesson.run_weight]
-    inputs = [case.runs.inputs() for case in cases]
+    """`names` are those of the units' features and of the runs'."""
+    inputs = [one.runs.inputs(*names) for one in examples]
     generator = np.random.default_rng(settings.seed)
-    order = np.concatenate([generator.permutation(len(cases)) for _ in range(settings.epochs)])
+    order = np.concatenate([generator.permutation(len(examples)) for _ in range(settings.epochs)])
 
     def loss(weights: Weights, batch: np.ndarray) -> Tensor:
-        joined, shares, qualities = _sample([(cases[i], inputs[i]) for i in batch], generator)
+        joined, shares, qualities = _sample([(examples[i], inputs[i]) for i in batch], generator)
         kept = generator.random(joined.units.shape, np.float32) >= settings.dropout
         joined = joined._replace(units=np.where(kept, joined.units, weights["unit_mean"].numpy()))
         logits = run_logits(weights, RunInputs(*map(paddle.to_tensor, joined)), paddle.gather)
@@ -54,7 +57,7 @@ def fit_runs(
         # A question whose best run is poor says little about where answers lie.
         target = target * paddle.to_tensor(qualities.max(axis=1, keepdims=True))
         reward = log_chances.exp() * paddle.to_tensor(settings.risk_weight * qualities)
-        importance = np.array([[cases[i].lesson.run_weight / _BATCH] for i in batch], np.float32)
+        importance = np.array([[examples[i].weight / _BATCH] for i in batch], np.float32)
         return -((log_chances * target + reward) * paddle.to_tensor(importance)).sum()
 
     steps = np.split(order, range(_BATCH, len(order), _BATCH))
@@ -79,19 +82,19 @@ def _initial(inputs: Sequence[RunInputs], settings: RunSettings) -> Weights:
 
 
 def _sample(
-    batch: Sequence[tuple[Graded, RunInputs]], generator: np.random.Generator
+    batch: Sequence[tuple[RunExample, RunInputs]], generator: np.random.Generator
 ) -> tuple[RunInputs, np.ndarray, np.ndarray]:
     """The batch as one question; the log of how many runs each one stands for; their ROUGE-L."""
     shares = np.full((len(batch), _BEST + _SAMPLED), MASKED, np.float32)
     parts, qualities, offset = [], [], 0
-    for row, (case, (units, sizes, first, last, runs)) in enumerate(batch):
-        order = np.argsort(-case.run_qualities)
+    for row, (example, (units, sizes, first, last, runs)) in enumerate(batch):
+        order = np.argsort(-example.qualities)
         rest = generator.permutation(order[_BEST:])
         chosen = np.append(order[:_BEST], rest[:_SAMPLED])
         shares[row, : len(chosen)] = 0
         shares[row, _BEST:] += np.log(max(len(rest) / _SAMPLED, 1))
         chosen = np.resize(chosen, shares.shape[1])
         parts.append((units, sizes, first[chosen] + offset, last[chosen] + offset, runs[chosen]))
-        qualities.append(case.run_qualities[chosen])
+        qualities.append(example.qualities[chosen])
         offset += len(units)
     return RunInputs(*map(np.concatenate, zip(*parts, strict=True))), shares, np.array(qualities)

@@ -9,13 +9,12 @@ import paddle
 from paddle import Tensor
 from tqdm import tqdm
 
+from dureader.answering.runs.ranker import RunRanker
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
-from dureader.extractors.heads import Heads
-from dureader.extractors.models import span_extractor
-from dureader.extractors.runs.ranker import Ranker
+from dureader.loading import Model, fitted_parts, span_model
 from dureader.reader import Reader
-from dureader.reading.saved import RANKER, WEIGHTS, ModelInfo
+from dureader.reading.saved import CONFIDENCE, FAST, RANKER, WEIGHTS, ModelInfo
 from dureader.reading.span.extractor import SpanExtractor
 from dureader.reading.span.features import feature_width
 from dureader.reading.span.inputs import Batch
@@ -24,7 +23,7 @@ from dureader.reading.span.vocabulary import Vocabulary
 from dureader.storage import atomic_folder, sha256_of
 from model.networks import describe_network
 from model.networks.base import SpanNetwork
-from model.ranking.cases import Lesson, make_cases
+from model.ranking.examples import run_example
 from model.ranking.fit import tune_ranker
 from model.saving import load_network, save_graph, save_weights
 from model.span.loss import log_probabilities, side_losses, span_loss
@@ -52,10 +51,9 @@ class SpanTask:
             raise InputError(f"There is nothing to train on. {self.notes[0]}")
         self.sizes, self.data_key = self._train.sizes, self._cache.name
         self.network: SpanNetwork = load_network(start) if start else self._new_network()
-        self._ranker: Ranker | None = None
-        self._heads = Heads.load(start) if start else None
-        if start and ModelInfo.load(start).ranker:
-            self._ranker = self._tuned_ranker(start)
+        self._scorer, self._ranker = fitted_parts(start, FAST)
+        if start and self._ranker:
+            self._ranker = self._tuned_ranker(start, self._ranker)
 
     def loss(self, indices: Sequence[int]) -> Tensor:
         return self._loss(self._train, indices)
@@ -72,14 +70,14 @@ class SpanTask:
 
     def reader(self) -> Reader:
         """The live network behind the code that serves."""
-        return Reader(self._name, span_extractor(self._spans(), self._heads))
+        return Reader(self._name, span_model(self._spans(), self._scorer, self._ranker))
 
     def _spans(self) -> SpanExtractor:
         def graph(batch: Batch) -> list[np.ndarray]:
             return [output.numpy() for output in self.network.run(batch)]
 
         runtime = Runtime(graph, self.network.whole_questions)
-        return SpanExtractor(self._config.reading, self._vocabulary, runtime, self._ranker)
+        return SpanExtractor(self._config.reading, self._vocabulary, runtime)
 
     def save(self, folder: Path) -> None:
         self._info().save(folder)
@@ -87,15 +85,15 @@ class SpanTask:
         save_weights(self.network, folder)
         save_graph(self.network, folder)
         if self._ranker:
-            self._ranker.save(folder)
-        if self._heads:
-            self._heads.save(folder)
+            self._ranker.save(folder / RANKER)
+        if self._scorer:
+            self._scorer.save(folder / CONFIDENCE)
 
     def _info(self) -> ModelInfo:
         network, whole = describe_network(self.network), self.network.whole_questions
         return ModelInfo(self._name, self._config.reading, network, whole, bool(self._ranker))
 
-    def _tuned_ranker(self, start: Path) -> Ranker:
+    def _tuned_ranker(self, start: Path, ranker: RunRanker) -> RunRanker:
         """Made by the first process to ask, and kept for the others."""
         key = digest(
             [sha256_of(start / WEIGHTS), sha256_of(start / RANKER), self._config.train.seed]
@@ -103,18 +101,21 @@ class SpanTask:
         with turn_to_write(folder := self._cache / f"ranker-{key}"):
             if not folder.exists():
                 with atomic_folder(folder) as scratch:
-                    self._tune(Ranker.load(start)).save(scratch)
-        return Ranker.load(folder)
+                    self._tune(ranker).save(scratch / RANKER)
+        return RunRanker.load(folder / RANKER)
 
-    def _tune(self, ranker: Ranker) -> Ranker:
+    def _tune(self, ranker: RunRanker) -> RunRanker:
         """Before the network trains: afterwards it would look surer than it is on new questions."""
         config = self._config
         questions = chain.from_iterable(map(read_questions, config.data.train))
         chosen = islice((one for one in questions if one.answers), _RANKER_QUESTIONS)
-        lessons = tqdm([Lesson(one, 0) for one in chosen], "Ranker", leave=False, disable=None)
+        model = span_model(self._spans(), self._scorer, ranker)
+        assert isinstance(model, Model)
         with paddle.no_grad():
-            cases = list(make_cases(self._spans(), lessons))
-        return tune_ranker(ranker, cases, config.train.seed)
+            read = [
+                run_example(model, q) for q in tqdm(chosen, "Ranker", leave=False, disable=None)
+            ]
+        return tune_ranker(ranker, list(filter(None, read)), config.train.seed)
 
     def _loss(self, store: Store, indices: Sequence[int]) -> Tensor:
         examples = [store.example(i) for i in indices]

@@ -102,9 +102,9 @@ def _reply(
 ) -> str | None:
     """Print the result, and return the answer that later turns may refer to."""
     (outcome,) = reader.run([request])
-    result, question = pipeline.written(llm, outcome), outcome.found.query.text
+    result, question = pipeline.written(llm, outcome), outcome.query.text
     if as_json:
-        echo(json.dumps({"question": question, **result.public_fields()}, ensure_ascii=False))
+        echo(json.dumps(result.public_fields(), ensure_ascii=False))
     else:
         if question != request.question:
             click.echo(f"(Read as: {printable(question)})")

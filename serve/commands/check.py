@@ -1,19 +1,19 @@
 """`dureader check`: mark an index against the user's own questions."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 from tqdm import tqdm
 
-from dureader.checking import Mark, read_checks, run_checks, tally
+from dureader.checking import THRESHOLDS, Mark, read_checks, run_checks, tally, tally_at
 from dureader.console import Command, echo, notice, printable
 from dureader.reader import Reader
 from dureader.retrieval import Index
 from serve.commands.collection import index_option, json_option
-from serve.commands.options import reader_options
+from serve.commands.options import reader_options, threshold_option
 
 _SHARES = {
     "Right": ("right", "answerable"),
@@ -28,9 +28,15 @@ _SHARES = {
 @click.argument("questions", type=click.Path(dir_okay=False, path_type=Path))
 @index_option
 @reader_options
+@threshold_option
 @json_option
 def command(
-    questions: Path, index: Path, model: Path | None, precision: str | None, as_json: bool
+    questions: Path,
+    index: Path,
+    model: Path | None,
+    precision: str | None,
+    threshold: float,
+    as_json: bool,
 ) -> None:
     """Ask each of QUESTIONS, and say how many answers are right and why the others are not."""
     checks, collection = read_checks(questions), Index.load(index)
@@ -39,7 +45,7 @@ def command(
     for name in sorted({name for check in checks for name in check.named_files} - known):
         notice(f"{printable(name)} is in 'files' but not in the index.")
     asked = tqdm(checks, unit="question", leave=False, disable=None)
-    marks = list(run_checks(reader, collection, asked))
+    marks = list(run_checks(reader, collection, asked, threshold))
     kinds = sorted({one.check.kind for one in marks if one.check.kind})
     report = {
         "model": reader.name,
@@ -47,6 +53,7 @@ def command(
         "by_kind": {
             kind: tally([one for one in marks if one.check.kind == kind]) for kind in kinds
         },
+        "by_threshold": {str(t): tally_at(marks, t) for t in sorted({*THRESHOLDS, threshold})},
         "misses": [_miss(one) for one in marks if one.miss],
     }
     echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(_lines(report)))
@@ -54,7 +61,9 @@ def command(
 
 def _miss(mark: Mark) -> dict[str, Any]:
     asked = {"question": mark.check.question, "kind": mark.check.kind, "cause": mark.miss}
-    return asked | {"answer": mark.answer, "id": mark.source, "score": mark.score}
+    if (first := mark.first) is None:
+        return asked | dict.fromkeys(("answer", "id", "score"))
+    return asked | {"answer": first.display_text, "id": first.id, "score": first.score}
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
@@ -64,17 +73,23 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
             yield " " * 14 + printable(
                 f"→ {miss['answer'][:60]} ({miss['id']}, {miss['score']:.0%})"
             )
-    rows = [["", *_SHARES]] + [
-        [printable(name), *(_share(counts[a], counts[b]) for a, b in _SHARES.values())]
-        for name, counts in [*report["by_kind"].items(), ("All", report["overall"])]
-    ]
-    yield from ["", *_table(rows)] if report["misses"] else _table(rows)
+    if report["misses"]:
+        yield ""
+    yield from _table("", {**report["by_kind"], "All": report["overall"]})
+    yield ""
+    yield from _table("Threshold", report["by_threshold"])
 
 
 def _share(part: int, whole: int) -> str:
     return f"{part / whole:.0%} ({part}/{whole})" if whole else "-"
 
 
-def _table(rows: Sequence[Sequence[str]]) -> list[str]:
+def _table(corner: str, tallies: dict[str, dict[str, int]]) -> list[str]:
+    known = next(iter(tallies.values()))
+    shares = {name: keys for name, keys in _SHARES.items() if keys[0] in known}
+    rows = [[corner, *shares]] + [
+        [printable(name), *(_share(counts[a], counts[b]) for a, b in shares.values())]
+        for name, counts in tallies.items()
+    ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from dureader.query.parse import LENGTHS
+from dureader.records import THRESHOLD
 
 
 def reader_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,3 +33,12 @@ def length_option(default: str | None = "auto", note: str = "") -> Callable[...,
         show_default=True,
         help=f"A span or cell, whole sentences, or whichever the model is sure of. {note}",
     )
+
+
+threshold_option = click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    default=THRESHOLD,
+    show_default=True,
+    help="Abstain if the chance of having found the answer is lower. 0 never abstains.",
+)

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.quality import main, table_html
-from model.confidence.figures import calibration_error
+from dureader.checking import calibration_error
 
 
 def measure(shared, model, *arguments):

@@ -167,7 +167,7 @@ def test_training_without_its_extra_says_what_to_install(module):
 @pytest.mark.parametrize("precision", ["fp32", "int8"])
 def test_the_number_of_threads_changes_no_logit(tiny_export, precision):
     one, three = (SpanExtractor.load(tiny_export, precision, n) for n in (1, 3))
-    for alone, shared in zip(one.read(ASKED), three.read(ASKED), strict=True):
+    for alone, shared in zip(one.extract(ASKED), three.extract(ASKED), strict=True):
         assert len(alone.logits) > 1
         for expected, found in zip(alone.logits, shared.logits, strict=True):
             assert found.start == pytest.approx(expected.start, abs=1e-5)

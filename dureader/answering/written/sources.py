@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
-from dureader.answering.merge import as_answer
+from dureader.answering.candidates import Candidate, as_answer
 from dureader.answering.written.numbers import numbers_at
 from dureader.documents import Document, Kind
-from dureader.extractors.candidates import Candidate
 from dureader.records import Answer
 from dureader.retrieval.passages import Passage, Range
 from dureader.text.clean import clean, fold
@@ -45,9 +43,8 @@ class Source:
             if inside.isdisjoint(found.span()):
                 start = self.start + int(cleaned.starts[found.start()])
                 end = self.start + int(cleaned.ends[found.end() - 1])
-                place = self.document, self.number, start, end, self.score
-                section = partial(tuple, self.section)
-                return as_answer(Candidate(*place, "span", (self.start, self.end), section))
+                place, context = (self.document, self.number, start, end), (self.start, self.end)
+                return as_answer(Candidate(*place, "span", context, self.section, self.score))
         return None
 
 
@@ -63,7 +60,7 @@ def sources(chosen: Sequence[Candidate], passages: Sequence[Passage]) -> list[So
 def _offered(chosen: Sequence[Candidate], passages: Sequence[Passage]) -> Iterator[Source]:
     for one in chosen:
         own = next((passage for passage in passages if _overlap(one, passage)), None)
-        labels = (own.section, one.score, _columns(own)) if own else (one.section(), one.score)
+        labels = (own.section, one.score, _columns(own)) if own else (one.section, one.score)
         yield Source(one.document, one.number, *_around(one), *labels)
     for hit in passages[: 2 * PASSAGES]:
         yield Source(hit.document, hit.number, hit.start, hit.end, hit.section, 0, _columns(hit))

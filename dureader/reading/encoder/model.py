@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import overload
 
@@ -91,7 +90,7 @@ def _reading(question: Cut, layout: Layout, outputs: list[list[np.ndarray]]) -> 
         answerable=float(row[1]),
         verdict=row[2:],
         question_words=question.words,
-        attend=partial(_likeness, read, best_states[1 : 1 + len(question.ids)].copy()),
+        attention=_likeness(read, best_states[1 : 1 + len(question.ids)]),
         states=read,
     )
 

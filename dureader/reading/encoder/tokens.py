@@ -11,6 +11,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from dureader.errors import InputError
+from dureader.reading.readings import Row
 from dureader.text.clean import clean, fold
 
 TOKENIZER = "tokenizer.json"
@@ -18,9 +19,6 @@ LINE_BREAK = "¶"
 # A Latin word or a number is cut the same way whether or not a space stands before it.
 _WORD_START = re.compile(r"(?<=[^\s0-9a-z.])(?=[0-9a-z])")
 _LINE = re.compile(r"[^\n]+|\n\s*")
-
-Row = tuple[str, Sequence[tuple[str, int | None]]]
-"""A passage's path and its pieces: each a text with its offset, or with None if it only labels."""
 
 
 class Role(IntEnum):

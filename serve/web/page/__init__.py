@@ -8,8 +8,8 @@ from flask import Blueprint, Response, current_app, request
 from werkzeug.datastructures import FileStorage
 
 from dureader.errors import InputError
-from dureader.reading.saved import FAST, ModelInfo
 from dureader.files import SUFFIXES
+from dureader.reading.saved import FAST, ModelInfo
 from serve.web import limits
 from serve.web.page.analysis import Upload, analyse
 from serve.web.page.examples import examples

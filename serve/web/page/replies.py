@@ -1,14 +1,14 @@
 """What the page shows of an outcome. It gets slices of the documents, never a whole one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from dureader.answering.candidates import Candidate
 from dureader.documents import Document
-from dureader.extractors.candidates import Candidate
 from dureader.pipeline import Outcome
 from dureader.records import Answer, Considered, PassageTrace, Result
 from dureader.text.clean import display
@@ -19,22 +19,24 @@ _PASSAGES, _QUESTION_WORDS = 6, 40
 
 
 def shown(outcome: Outcome) -> dict[str, Any]:
-    result, found, explanation = outcome.result, outcome.found, outcome.explanation()
-    is_given, chosen = found.given is not None, outcome.chosen[: len(result.answers)]
-    matches = [] if is_given else found.matches
-    documents: Mapping[int, Document] = dict(enumerate(found.given or ())) | {
-        one.number: one.document for one in matches
-    }
+    result, explanation, collection = outcome.result, outcome.explanation, outcome.collection
+    is_given = collection is None or not collection.is_stored
+    chosen, matches = outcome.chosen[: len(result.answers)], [] if is_given else outcome.passages
+    documents = {one.number: one.document for one in (*outcome.passages, *outcome.chosen)}
     origins = [_origin(one, explanation.considered) for one in chosen]
     considered = list(dict.fromkeys(explanation.considered[:_PASSAGES] + origins))
     return result.public_fields() | {
-        "understood": found.query.text,
-        "asks_verdict": found.query.kind == "yesno",
-        "looked_up": not explanation.passages and explanation.method in ("article", "entry"),
+        "understood": outcome.query.text,
+        "asks_verdict": outcome.query.kind == "yesno",
+        "looked_up": bool(chosen) and explanation.method in ("article", "entry"),
         "question_words": explanation.question_words[:_QUESTION_WORDS],
         "answers": [
             _answer(answer, one.document.text, 0, is_given)
-            | {"name": one.document.name, "method": one.method, "table": table_around(one, found)}
+            | {
+                "name": one.document.name,
+                "method": one.method,
+                "table": table_around(one, outcome.passages),
+            }
             | {"passage": considered.index(origin)}
             for answer, one, origin in zip(result.answers, chosen, origins, strict=True)
         ],

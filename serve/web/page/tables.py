@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
+from dureader.answering.candidates import Candidate
 from dureader.documents import Block, Kind
-from dureader.extractors.candidates import Candidate
-from dureader.retrieval.found import Found
+from dureader.retrieval.passages import Passage
 from dureader.tables import Table
 from dureader.text.clean import display
 
@@ -14,11 +14,11 @@ _ROWS, _COLUMNS = 9, 12
 _CELL_CHARACTERS = 300
 
 
-def table_around(answer: Candidate, found: Found) -> dict[str, Any] | None:
+def table_around(answer: Candidate, passages: Sequence[Passage]) -> dict[str, Any] | None:
     """Rows of cells as HTML lists them, or None if the answer does not lie in a table."""
     if not answer.document.blocks:
         return None
-    rows = (one for one in found.matches if one.kind == Kind.ROW and one.number == answer.number)
+    rows = (one for one in passages if one.kind == Kind.ROW and one.number == answer.number)
     reaches = (one.reach for one in rows)
     if not (reach := next((r for r in reaches if r[0] <= answer.start < answer.end <= r[1]), None)):
         return None

@@ -1,11 +1,11 @@
 import opencc
 import pytest
+from dureader.answering.verdict.yesno import SURE_WORDING, worded_verdict
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dureader import Reader
 from dureader.answering.verdict.amounts import compare_amounts
-from dureader.answering.verdict.yesno import SURE_WORDING, worded_verdict
 from dureader.records import VERDICTS
 
 

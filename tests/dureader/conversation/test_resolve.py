@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.pipeline import Request, search
+from dureader.pipeline import Request, open_collection, parse
 from dureader.retrieval import Index
 
 # Model-written.
@@ -54,7 +54,8 @@ INDEX = Index.of(DOCUMENTS)
 
 
 def read_as(question, history, source=INDEX, where=None):
-    return search(Request(question, source, history=history, where=where)).query.text
+    request = Request(question, source, history=history, where=where)
+    return next(iter(parse(request, open_collection(request)))).text
 
 
 @pytest.mark.parametrize(

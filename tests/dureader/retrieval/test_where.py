@@ -61,7 +61,7 @@ def index(request, tmp_path_factory):
 )
 def test_which_documents_a_filter_leaves(index, where, ids):
     assert {hit.id for hit in index.search("年假", 9, where=where)} == ids
-    assert {passage.document.id for passage in index.passages(where)} == ids
+    assert {passage.document.id for passage in index.within(where).passages()} == ids
 
 
 def test_it_filters_before_ranking_and_changes_no_score(index):

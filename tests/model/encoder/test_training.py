@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from dureader import Reader
-from dureader.extractors.heads import Heads
+from dureader.answering.scorer import Scorer
 from dureader.reading.encoder.model import VERDICTS, Encoder
 from dureader.reading.saved import CONFIDENCE, MEANING
 from model.encoder.examples import NO_SPAN
@@ -44,7 +44,7 @@ def exported(tiny_bert, facts, tmp_path_factory):
     settings = [f"model.pretrained={tiny_bert}", f"data.dev={facts}", "train.epochs=1"]
     assert train(configure(facts, *settings), run)[0]["count"] == 6
     export(run, run / "export")
-    Heads().save(run / "export")
+    Scorer().save(run / "export" / CONFIDENCE)
     return run / "export"
 
 

@@ -20,7 +20,7 @@ from serve.commands import export as export_command
 def test_an_export_gives_paddles_logits_on_real_text(tiny_run, tiny_export):
     asked = [(q.text, q.documents) for q in read_questions(SAMPLE / "devset" / "search.dev.json")]
     readings = (
-        SpanExtractor.load(folder, threads=1).read(asked)
+        SpanExtractor.load(folder, threads=1).extract(asked)
         for folder in (tiny_run / "best", tiny_export)
     )
     for by_paddle, by_onnx in zip(*readings, strict=True):

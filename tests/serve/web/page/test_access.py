@@ -98,7 +98,7 @@ def test_a_phone_breaks_no_word_cuts_no_name_and_needs_no_hover(visit, query):
 
 def test_script_in_every_field_stays_text(visit, start_site, fast):
     name = SCRIPT.replace("/", "").replace('"', "")
-    with start_site(Reader(SCRIPT, fast.extractor)) as site:
+    with start_site(Reader(SCRIPT, fast.model)) as site:
         page = visit(site)
         expect(page.locator("#model")).to_contain_text(SCRIPT)
         paste(page, SCRIPT)

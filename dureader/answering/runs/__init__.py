@@ -1,0 +1,1 @@
+"""Long answers as DuReader's annotators wrote them: runs of sentences, chosen by a ranker."""

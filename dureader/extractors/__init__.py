@@ -1,1 +1,0 @@
-"""From passages to candidate answers: span networks, runs of sentences, cells, baselines."""

@@ -1,1 +1,0 @@
-"""Weighs the passages that a model has read against each other, and answers from the best."""

@@ -1,1 +1,0 @@
-"""The built-in model's second stage: scores whole spans, and says how sure it is."""

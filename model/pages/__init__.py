@@ -1,1 +1,0 @@
-"""Fits the ranker with which an encoder answers from web pages."""

@@ -1,0 +1,98 @@
+"""Fits a `Scorer` to marked candidates, and answers again under it without reading again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from dureader.answering.candidates import Candidate, distinct
+from dureader.answering.choose import choose
+from dureader.answering.conclude import conclude
+from dureader.answering.scorer import Scorer
+from dureader.answering.verdict.judge import verdict_features
+from dureader.loading import Model
+from dureader.pipeline import Request, parse, scored_candidates
+from dureader.query.parse import Query
+from dureader.records import VERDICTS, Result
+from dureader.retrieval.search import search
+from model.fitting import fit_chance
+from model.recipes.scorer.trials import Trial
+
+_WEIGHTS = {"written": 0.6, "statements": 0.3, "web": 0.6, "lookups": 1.5}
+"""How much a trial of each set counts, where that is not 1."""
+_UNITS, _PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 8, 15.0, 15.0, 10.0
+_FIRST_OF_EXTENT = "labelled"
+"""A candidate's features are its passage's, and from this one on its own."""
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A trial's candidates with their features, and whether each is right."""
+
+    trial: Trial
+    query: Query
+    candidates: list[Candidate]
+    right: list[bool]
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A trial's result under some scorer."""
+
+    marked: Marked
+    result: Result
+    first: Candidate | None
+    right: bool
+    """Whether the first answer is, shown or not."""
+
+
+def mark(model: Model, trial: Trial) -> Marked:
+    """A question with a typo is taken as it is mended, and any other as it is typed."""
+    request = Request(trial.asked.question, trial.collection, length=trial.length)
+    queries = iter(parse(request, trial.collection))
+    query = next(queries)
+    query = next(queries, query) if trial.asked.kind == "typo" else query
+    candidates = scored_candidates(model, query, trial.collection, search(query, trial.collection))
+    return Marked(trial, query, candidates, trial.marks(candidates))
+
+
+def fit_scorer(marked: Sequence[Marked]) -> Scorer:
+    passages, extents = [], []
+    for one in marked:
+        weight, pairs = (
+            _WEIGHTS.get(one.trial.source, 1.0),
+            list(zip(one.candidates, one.right, strict=True)),
+        )
+        answering = {candidate.evidence for candidate, right in pairs if right}
+        rows = {candidate.evidence: candidate.features for candidate in one.candidates}
+        passages += [(row, evidence in answering, weight) for evidence, row in rows.items()]
+        extents += [(c.features, right, weight) for c, right in pairs if c.evidence in answering]
+    names = list(passages[0][0])
+    rows, labels, weights = zip(*passages, strict=True)
+    of_passage = names[: names.index(_FIRST_OF_EXTENT)]
+    passage = fit_chance(rows, labels, _PASSAGE_PENALTY, _UNITS, of_passage, weights)
+    rows, labels, weights = zip(*extents, strict=True)
+    scorer = Scorer(passage, fit_chance(rows, labels, _EXTENT_PENALTY, _UNITS, names, weights))
+    return with_verdicts(scorer, marked)
+
+
+def with_verdicts(scorer: Scorer, marked: Sequence[Marked]) -> Scorer:
+    """The verdict learns from the evidence that the scorer would show, right or wrong."""
+    rows, sides = [], []
+    for one in marked:
+        is_labelled = one.trial.asked.verdict or not one.trial.is_answerable
+        if one.query.kind == "yesno" and is_labelled:
+            first = judged(scorer, one).first
+            if first and first.score > 0.3:
+                rows.append(verdict_features(one.query, first))
+                sides.append(one.trial.asked.verdict)
+    if not rows:
+        return scorer
+    heads = {s: fit_chance(rows, [s == one for one in sides], _VERDICT_PENALTY) for s in VERDICTS}
+    return replace(scorer, verdicts=heads)
+
+
+def judged(scorer: Scorer, marked: Marked) -> Judged:
+    scores = scorer.chances([one.features for one in marked.candidates]).tolist()
+    scored = [replace(one, score=s) for one, s in zip(marked.candidates, scores, strict=True)]
+    chosen = distinct(choose(marked.query, scored), 1)
+    result = conclude(marked.query, chosen, 1 - max(scores, default=0), scorer.verdicts)
+    return Judged(marked, result, next(iter(chosen), None), any(marked.trial.marks(chosen)))
