@@ -85,8 +85,16 @@ def fitted_files(folder: Path, built_in: Path) -> tuple[Path | None, Path | None
         return scorer, own
     if not (scorer.exists() or own):
         return None, None
-    is_copy = own and fields.get("kind") == "encoder"
-    return built_in / scorer.name, built_in / ranker.name if is_copy else own
+    if own and fields.get("kind") == "encoder":
+        # The ranker probes the network's states, so it suits only an encoder of the same width.
+        present = manifest_of(built_in / "model.json", "dureader model")
+        is_as_wide = _width(fields) == _width(present)
+        own = built_in / ranker.name if is_as_wide else None
+    return built_in / scorer.name, own
+
+
+def _width(manifest: dict[str, Any]) -> int:
+    return manifest["network"]["sizes"]["word_size"]
 
 
 _V1_UNIT_FEATURES = (

@@ -23,7 +23,7 @@ class Scorer:
     The defaults take a network at its word. `python -m model.recipes` fits the shipped ones.
     """
 
-    passage: Head = field(default_factory=lambda: Head({"answerable": 1}))
+    passage: Head = field(default_factory=lambda: Head({"relevance": 0.4, "answerable": 0.5}))
     """The logit that some candidate from a passage is right."""
     extent: Head = field(
         default_factory=lambda: Head({"span_inside": 0.5, "chance": 0.5, "too_long": -2})

@@ -12,10 +12,15 @@ A test fails while a shipped file differs from its record, or anything that it w
 
 from model.recipes.encoder.build import build_encoder
 from model.recipes.lexicon.build import build_lexicon
+from model.recipes.scorer.build import build_fast_scorer, build_meaning_scorer
+from model.recipes.scorer.cells import build_cell_head
 from model.recipes.step import Step
 
 _WRITTEN = ("documents", "questions")
 ENCODER = ("meaning/weights.safetensors", "meaning/tokenizer.json")
+_SEARCH = ("lexicon.safetensors", "cells.json")
+_TRIALS = (*_WRITTEN, "blind", "small", "verdicts.jsonl", "demo-test.labels.jsonl")
+_TRIAL_SOURCES = ("cmrc2018", "imtqa", "stard", "collections", "library", "dureader-demo")
 STEPS = (
     Step(
         "lexicon",
@@ -33,5 +38,22 @@ STEPS = (
             *("cmrc2018", "drcd", "imtqa", "doc2bot"),
             *("stard", "lecoqa", "collections", "library"),
         ),
+    ),
+    Step("cells", build_cell_head, writes=("cells.json",), sources=("imtqa",)),
+    Step(
+        "meaning-scorer",
+        build_meaning_scorer,
+        writes=("meaning/confidence.json", "meaning/ranker.safetensors"),
+        needs=(*ENCODER, *_SEARCH),
+        own_data=_TRIALS,
+        sources=_TRIAL_SOURCES,
+    ),
+    Step(
+        "fast-scorer",
+        build_fast_scorer,
+        writes=("fast/confidence.json", "fast/ranker.safetensors"),
+        needs=("fast/weights.safetensors", *_SEARCH),
+        own_data=_TRIALS,
+        sources=_TRIAL_SOURCES,
     ),
 )

@@ -13,9 +13,9 @@ from dureader.console import notice
 from dureader.data.predictions import best_text, predict
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
-from dureader.reading.baselines import BASELINES
 from dureader.query.kinds import question_type
 from dureader.reader import Reader
+from dureader.reading.baselines import BASELINES
 from dureader.reading.saved import CHOICES, WEIGHTS
 from dureader.records import Question
 from dureader.scoring import read_references

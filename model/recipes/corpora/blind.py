@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 from dureader.documents import Document
 from dureader.files import extract
 from dureader.records import VERDICTS
+from model.recipes.sources import DATA
 
-DATA = Path(__file__).parent.parent / "data"
 _DRIFT = 3000
 """How far a change to a parser may have moved a place since it was labelled."""
 

@@ -13,8 +13,8 @@ from dureader.loading import Model
 from dureader.records import Question
 from dureader.text.clean import display
 from model.ranking.examples import RunExample, run_example
-from model.recipes.corpora.written import DATA
 from model.recipes.ranker.layouts import labelled_pages, threads
+from model.recipes.sources import DATA
 
 FOLDS = 5
 """A question's fold is its position modulo this."""

@@ -21,15 +21,31 @@ from model.recipes.scorer.figures import cross_validate, describe, rouge
 from model.recipes.scorer.fit import Marked, fit_scorer, mark
 from model.recipes.scorer.memory import Remembering
 from model.recipes.scorer.trials import Trial
+from model.recipes.step import Job
+
+UNSEEN_BY_FAST = (
+    *("acwiki", "hfut", "littleskin", "lxmusic", "ntnu"),
+    *("privacytw", "radxa", "shanghaihome", "surface", "zenmux"),
+)
+"""The library's collections whose questions are kept out of the training of `fast`."""
+_TINY_SHARE = 0.008
 
 
-def fit_parts(
-    folder: Path, data: Path, work: Path, library: Collection[str] | None, share: float = 1.0
-) -> None:
-    """Writes the ranker and the scorer of the model in `folder`, from a `share` of the trials.
+def build_meaning_scorer(job: Job) -> None:
+    fit_parts(job, "meaning", None)
+
+
+def build_fast_scorer(job: Job) -> None:
+    fit_parts(job, "fast", UNSEEN_BY_FAST)
+
+
+def fit_parts(job: Job, name: str, library: Collection[str] | None) -> None:
+    """Writes a model's ranker and scorer, and prints their cross-validated figures.
 
     `library` names the collections that its network never trained on. None means all.
     """
+    folder, data, work = job.models / name, job.data, job.work
+    share, library = (_TINY_SHARE, ["ntnu"]) if job.tiny else (1.0, library)
     model, demo = _loaded(folder), demo_questions(data)
     web = _every([*demo, *model_labelled(data)], share)
     ranker, *held_out = fit_page_rankers(remembering(model, work, True), web, share)

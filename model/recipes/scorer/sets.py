@@ -24,8 +24,9 @@ from model.recipes.corpora.blind import (
     small_documents,
 )
 from model.recipes.corpora.public import held_wikipedia, tables
-from model.recipes.corpora.written import DATA, held_collections
+from model.recipes.corpora.written import held_collections
 from model.recipes.scorer.trials import Trial
+from model.recipes.sources import DATA
 
 _PASTED_SHARE, _LONG_SHARE, _LOOKUPS = 0.18, 0.04, 10
 _PAGE_MARGIN = 400
