@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from dureader.answering.candidates import Candidate, as_answer
-from dureader.answering.written.numbers import numbers_at
 from dureader.documents import Document, Kind
 from dureader.records import Answer
 from dureader.retrieval.passages import Passage, Range
 from dureader.text.clean import clean, fold
+from dureader.text.numbers import numbers_at
 
 PASSAGES, PASSAGE_CHARACTERS = 6, 1500
 _ANSWERS = 3

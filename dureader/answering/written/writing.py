@@ -11,9 +11,9 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 
 from dureader.answering.written.client import LanguageModel, Messages
 from dureader.answering.written.failures import NotWritten
-from dureader.answering.written.numbers import numbers
 from dureader.answering.written.sources import Source
 from dureader.records import Answer, Generated, Result
+from dureader.text.numbers import numbers
 
 _INSTRUCTIONS = """\
 You answer a question from passages of documents. The user's message is JSON with "question" and \

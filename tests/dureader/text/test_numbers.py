@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dureader.answering.written.numbers import numbers
+from dureader.text.numbers import numbers
 
 
 def values(text):

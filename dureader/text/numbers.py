@@ -26,7 +26,7 @@ _NUMBER = re.compile(
 )
 _ALSO_WORDS = frozenset("陆伍拾肆百千万亿")
 _COUNTED = re.compile("[元圆年月日天个次倍人份]")
-_JOINS = re.compile(r"(?:[a-z]|\d\D{0,3})$")
+_JOINS = re.compile(r"(?:[a-z]|含\)|\d\D{0,3})$")
 _PART = re.compile(r"([\d.]*)([十百千万亿]?)")
 
 
