@@ -5,6 +5,7 @@ import logging
 import re
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -53,6 +54,12 @@ def escaped(text: str) -> str:
 def printable(line: str) -> str:
     """A name or other text of the user's as one escaped line."""
     return escaped(re.sub(r"[\t\r\n]", " ", line))
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A table's lines, with each column as wide as its widest cell."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def echo(text: str) -> None:

@@ -57,9 +57,13 @@ def parse_question(entry: Entry) -> Question:
 
 
 def _length(documents: list[Any]) -> Length:
-    """Answers are long if the documents are lists of `paragraphs`, as only DuReader's are."""
-    is_dureader = all(isinstance(one, dict) and "paragraphs" in one for one in documents)
-    return "long" if is_dureader else "auto"
+    return "long" if is_dureader(documents) else "auto"
+
+
+def is_dureader(documents: Any) -> bool:
+    """Whether the documents are lists of `paragraphs`, as only DuReader's are."""
+    listed = documents if isinstance(documents, list) else [documents]
+    return all(isinstance(one, dict) and "paragraphs" in one for one in listed)
 
 
 def parse_id(value: Any, default: int) -> str | int:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from dureader.data.coqa import PREDICTION_FIELDS, turn_key
 from dureader.data.entries import Entry, read_entries
 from dureader.data.predictions import SUBMISSION_FIELDS
-from dureader.data.questions import parse_answers, parse_id, parse_type
+from dureader.data.questions import is_dureader, parse_answers, parse_id, parse_type
 from dureader.errors import InputError
 from dureader.records import VERDICTS
 
@@ -38,6 +38,8 @@ class AnswerSet:
     form: Literal["data", "submission", None] = field(default=None, compare=False)
     """Whether its record came with documents, or had just the fields that `predict` writes."""
     coqa: bool = False
+    own_format: bool = field(default=False, compare=False)
+    """Whether it came with documents in our own format, which is scored by EM and F1 too."""
 
 
 def read_references(*paths: Path) -> dict[str, AnswerSet]:
@@ -129,6 +131,7 @@ def _parse_record(entry: Entry, reference_path: Path | None = None) -> tuple[str
             squad=entry.squad,
             coqa=entry.coqa,
             form="data" if "documents" in fields else "submission" if submitted else None,
+            own_format=not is_dureader(fields.get("documents", [])),
         )
     except InputError as error:
         raise entry.error(str(error)) from error

@@ -146,4 +146,5 @@ def _token_metrics(references: Collection[AnswerSet]) -> dict[str, _Metric]:
     """The EM and F1 of the references' format: CoQA's, CMRC's, or none for DuReader's."""
     if any(one.coqa for one in references):
         return {"em": coqa_em, "f1": coqa_f1}
-    return {"em": squad_em, "f1": squad_f1} if any(one.squad for one in references) else {}
+    applies = any(one.squad or one.own_format for one in references)
+    return {"em": squad_em, "f1": squad_f1} if applies else {}

@@ -8,13 +8,14 @@ from typing import Any
 
 import click
 
-from dureader.console import Command, echo, notice
+from dureader.console import Command, aligned, echo, notice
 from dureader.errors import InputError
 from dureader.records import VERDICTS
 from dureader.scoring import Scorer, evaluate, read_predictions, read_references
 from dureader.scoring.scorer import SCORERS
 from dureader.scoring.tasks import TASKS
 
+_MANY_SHORT = 0.5
 _HEADINGS = {
     "em": "EM",
     "f1": "F1",
@@ -46,6 +47,11 @@ _HEADINGS = {
 )
 @click.option("--alpha", default=1.0, show_default=True, help="Yes/no bonus, in 2018 and 2019.")
 @click.option("--beta", default=1.0, show_default=True, help="Entity bonus, in 2018 and 2019.")
+@click.option(
+    "--baseline",
+    type=click.Path(path_type=Path),
+    help="Another file of predictions. Adds each gain over it, with a paired interval.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print every figure, unrounded, as JSON.")
 def command(
     predictions: Path,
@@ -54,11 +60,12 @@ def command(
     task: str,
     alpha: float,
     beta: float,
+    baseline: Path | None,
     as_json: bool,
 ) -> None:
     """Score PREDICTIONS against one or more REFERENCES files.
 
-    A data file serves as references as it is. SQuAD's and CoQA's formats also give EM and F1.
+    A data file serves as references as it is. All formats but DuReader's also give EM and F1.
     """
     scorer = Scorer(scorer_name, re.sub("[_-]", "", task.lower()), alpha, beta)
     predicted, wanted = read_predictions(predictions), read_references(*references)
@@ -71,10 +78,12 @@ def command(
         )
     if "data" in forms[0] and "data" not in forms[1]:
         notice(f"{predictions} has documents and {names} has none. Are they the wrong way round?")
-    _warn(
-        "Questions without a prediction, scored as unanswered",
-        [key for key in wanted if key not in predicted and wanted[key].answers],
-    )
+    before = read_predictions(baseline) if baseline else None
+    for where, given in (("", predicted), (f" in {baseline}", before)):
+        _warn(
+            f"Questions without a prediction{where}, scored as unanswered",
+            [key for key in wanted if given and key not in given and wanted[key].answers],
+        )
     _warn(
         "Predictions whose id no reference has, ignored",
         [key for key in predicted if key not in wanted],
@@ -88,8 +97,15 @@ def command(
             f"Predictions with a label other than {', '.join(VERDICTS)}",
             [key for key in predicted if set(predicted[key].labels) - {"", *VERDICTS}],
         )
-    report = evaluate(predicted, wanted, scorer)
-    table = _table(report, f"{predictions} against {names}", next(iter(wanted.values())).coqa)
+    report = evaluate(predicted, wanted, scorer, before)
+    sizes = [max(map(len, one.answers)) for one in wanted.values() if any(one.answers)]
+    if (short := sum(size < 4 for size in sizes)) > _MANY_SHORT * len(sizes):
+        notice(
+            f"{short} of the {len(sizes)} answers have under 4 characters, and so no 4-gram. BLEU-4 "
+            "says little about such answers, and can be near 0 even if all are right."
+        )
+    files = f"{predictions} against {names}" + (f"; gains over {baseline}" if baseline else "")
+    table = _table(report, files, next(iter(wanted.values())).coqa)
     echo(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(table))
 
 
@@ -117,6 +133,7 @@ def _table(report: Mapping[str, Any], files: str, coqa: bool) -> Iterator[str]:
             "{:.2f} [{:.1f}, {:.1f}]".format(part[name], *part["intervals"][name]) for name in names
         ]
         rows.append([title, str(part["count"]), *cells])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+        if gains := part.get("differences"):
+            shown = "{gain:+z.2f} [{low:+z.1f}, {high:+z.1f}] p={p_value:.3f}"
+            rows.append(["  gain", "", *(shown.format(**gains[name]) for name in names)])
+    yield from aligned(rows)

@@ -25,6 +25,7 @@ PREDICTIONS = [
     {"question_id": 2, "answers": ["可以"], "yesno_answers": ["Yes"]},
     {"question_id": 3, "answers": ["北京"], "entity_answers": [["北京", "上海"]]},
 ]
+BOTH = ("search.dev.json", "zhidao.dev.json")
 QAS = [
     {"id": "A", "question": "哪里？", "answers": [{"text": "北京市", "answer_start": 0}]},
     {"id": "B", "question": "哪年？", "answers": [{"text": 2008, "answer_start": 3}]},
@@ -85,7 +86,34 @@ def test_the_table_has_a_row_for_each_part():
     rows = [" ".join(row.split()) for row in result.stdout.splitlines()]
     assert rows[0].startswith("scorer plain, task main; pred.json against search.dev.json, zhidao")
     assert rows[5].startswith("type DESCRIPTION 1 85.71 [85.7, 85.7]")
-    assert (len(rows), result.stderr) == (8, "")
+    assert len(rows) == 8
+
+
+def test_answers_too_short_for_bleu_get_a_note():
+    assert "2 of the 3 answers have under 4" in run("pred.json", *BOTH).stderr
+    assert "under 4" not in run("pred.json", "search.dev.json").stderr
+
+
+def test_two_prediction_files_are_compared_in_pairs(write):
+    write("right.json", SEARCH + ZHIDAO)
+    found, before = report("right.json", *BOTH, "--baseline", "pred.json"), both()
+    gain = found["differences"]["rouge_l"]
+    assert gain["gain"] == pytest.approx(100 - before["rouge_l"])
+    assert 0 < gain["low"] < gain["gain"] < gain["high"]
+    assert found["by_type"]["DESCRIPTION"]["differences"]["rouge_l"]["gain"] == pytest.approx(
+        100 / 7
+    )
+    same = run("pred.json", *BOTH, "--baseline", "pred.json").stdout.splitlines()[3]
+    assert same.split()[:5] == ["gain", "+0.00", "[+0.0,", "+0.0]", "p=1.000"]
+
+
+def test_our_own_format_gives_em_and_f1_and_dureaders_does_not(write):
+    write("guess.json", [{"question_id": 1, "answers": ["北京"]}])
+    record = {"question": "哪里？", "answers": ["北京市"]}
+    own = report("guess.json", write("own.json", [record | {"documents": ["在北京市。"]}]))
+    assert (own["em"], own["f1"]) == pytest.approx((0, 80))
+    pages = [record | {"documents": [{"paragraphs": ["在北京市。"]}]}]
+    assert "f1" not in report("guess.json", write("pages.json", pages))
 
 
 def test_options_reach_the_scorer():
