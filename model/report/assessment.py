@@ -84,7 +84,7 @@ def assess(run: Path) -> Assessment:
     if missing:
         raise InputError(f"{missing[0]} is missing. If it has moved, change it in {run / CONFIG}.")
     notice(f"Measuring {run} on its dev set.")
-    found = _choice(config, best) if (best / CHOICES).is_file() else _span(config, best)
+    found = _choice(config, best) if (best / CHOICES).is_file() else _trained_span(config, best)
     fields = {"model": [model, _choices(best)], "dev": dev, **asdict(found)}
     write_manifest(run / ASSESSMENT, _KIND, _VERSION, fields)
     return found
@@ -103,12 +103,18 @@ def _parse(fields: dict[str, Any], run: Path) -> Assessment:
         raise InputError(f"{run / ASSESSMENT} is damaged ({error}). Delete it.") from error
 
 
-def _span(config: Config, best: Path) -> Assessment:
-    name = config.model.get("name")
-    reader = Reader.load(name if name in BASELINES else best, threads=1)
+def _trained_span(config: Config, best: Path) -> Assessment:
+    if (name := config.model.get("name")) in BASELINES:
+        return assess_reader(name, config.data.dev)
+    return assess_reader(best, config.data.dev, _trained(load_network(best)))
+
+
+def assess_reader(model: str | Path, dev: Sequence[Path], parameters: int = 0) -> Assessment:
+    """Answers the questions of the `dev` files with anything that `Reader.load` takes."""
+    reader = Reader.load(model, threads=1)
     outcomes: list[Outcome] = []
     timed: list[Question] = []
-    for file in config.data.dev:
+    for file in dev:
         references = read_references(file)
         for question, result in predict(reader, read_questions(file)):
             source = references[str(question.id)].source
@@ -126,7 +132,6 @@ def _span(config: Config, best: Path) -> Assessment:
             if len(timed) < _TIMED_QUESTIONS:
                 timed.append(question)
     latency = _median_ms(lambda one: reader.answer(one.text, one.documents), timed)
-    parameters = 0 if name in BASELINES else _trained(load_network(best))
     return Assessment("span", parameters, latency, outcomes)
 
 

@@ -11,7 +11,7 @@ import jinja2
 import matplotlib
 
 from dureader import migrations
-from dureader.console import notice
+from dureader.console import echo, notice
 from dureader.scoring.tally import RESAMPLES
 from dureader.storage import OutputFolder, write_manifest
 from model.report.figures import chinese_font, style
@@ -26,7 +26,10 @@ REPORT = OutputFolder("a report", migrations.unlisted_report)
 
 
 def write_report(runs: Sequence[Path], out: Path, about: str = "") -> Path:
-    """Write the report in `out`, in place of an earlier one. Returns the page."""
+    """Write the report in `out`, in place of an earlier one, and print each main table.
+
+    Returns the page.
+    """
     REPORT.check(out)
     comparisons, font = compare_runs(runs), chinese_font()
     if font is None:
@@ -54,6 +57,9 @@ def write_report(runs: Sequence[Path], out: Path, about: str = "") -> Path:
         page = template.render(about=about, sections=sections, resamples=RESAMPLES)
         (folder / PAGE).write_text(page, encoding="utf-8", errors="backslashreplace")
         _write_tables(folder, sections)
+    for section in sections:
+        echo(f"{section['title']}: {section['count']:,} questions of {section['files']}")
+        echo("\n".join(section["blocks"][0].lines()) + "\n")
     return out / PAGE
 
 

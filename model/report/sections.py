@@ -1,5 +1,6 @@
 """What the report says of the systems that share a dev set, as tables and figures."""
 
+import re
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from dureader.console import aligned
 from dureader.scoring import Difference, Tally, compare
 from model.report import figures
 from model.report.figures import Score
@@ -40,6 +42,11 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     """A newline in a cell sets an interval apart from its figure."""
+
+    def lines(self) -> list[str]:
+        """For a terminal, with each interval in brackets."""
+        table = [self.header, *self.rows]
+        return aligned([[re.sub(r"\n(.*)", r" [\1]", cell) for cell in row] for row in table])
 
 
 @dataclass(frozen=True)

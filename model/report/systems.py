@@ -10,9 +10,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from dureader.console import notice
 from dureader.data.entries import read_entries
 from dureader.errors import InputError
-from model.report.assessment import Assessment, Outcome, assess
+from dureader.extractors.baselines import BASELINES
+from dureader.reading.saved import BUILT_IN
+from model.report.assessment import Assessment, Outcome, assess, assess_reader
 from model.report.tallies import SeedMean, tally_of
 from model.training.folder import CONFIG, METRICS
 from preprocess.config import Config, load_config
@@ -122,7 +125,10 @@ def steps(stages: Sequence[System]) -> list[tuple[System, System]]:
 
 
 def compare_runs(paths: Sequence[Path]) -> list[Comparison]:
-    folders = dict.fromkeys(folder.resolve() for path in paths for folder in _run_folders(path))
+    """A path may also name a built-in model or a baseline, which then answers each dev set."""
+    names = [str(p) for p in paths if str(p) in (*BUILT_IN, *BASELINES) and not p.exists()]
+    own = (path for path in paths if str(path) not in names)
+    folders = dict.fromkeys(folder.resolve() for path in own for folder in _run_folders(path))
     grouped: dict[tuple[str, str, int], list[Run]] = {}
     repeats: Counter[tuple[str, str, int]] = Counter()
     for run in map(_load, folders):
@@ -133,7 +139,19 @@ def compare_runs(paths: Sequence[Path]) -> list[Comparison]:
     systems: dict[str, list[System]] = {}
     for (dev, _, _), runs in grouped.items():
         systems.setdefault(dev, []).append(System(_name(runs), runs))
+    spans = [group for group in systems.values() if group[0].runs[0].assessment.task == "span"]
+    if names and not spans:
+        raise InputError(f"{names[0]} needs a dev set: also give the run of a span reader")
+    for group in spans:
+        group += [_ready_made(name, group[0].runs[0].config) for name in dict.fromkeys(names)]
     return [Comparison(_told_apart(group)) for group in systems.values()]
+
+
+def _ready_made(name: str, beside: Config) -> System:
+    caution = " Its row means nothing if it learned from those questions." * (name in BUILT_IN)
+    notice(f"Measuring {name} on {', '.join(file.name for file in beside.data.dev)}.{caution}")
+    config = Config(data=beside.data, model={"name": name})
+    return System(name, [Run(Path.cwd() / name, config, [], assess_reader(name, beside.data.dev))])
 
 
 def _run_folders(path: Path) -> list[Path]:

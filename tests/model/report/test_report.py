@@ -3,17 +3,22 @@ import json
 import shutil
 import warnings
 from dataclasses import replace
+from pathlib import Path
 
 import lxml.html
 import pytest
 import yaml
 
+from dureader import Reader
 from dureader.errors import InputError
 from model.report import figures, page
 from model.report.assessment import ASSESSMENT, assess
 from model.report.sections import Plot, Section
 from model.report.systems import Comparison, compare_runs
 from model.training.loop import best_epoch
+from model.training.parallel import Group
+from model.training.validation import score_dev
+from preprocess.config import load_config
 
 ODD_NAME = "_<img src=x>$_$细节"
 
@@ -79,6 +84,20 @@ def test_the_page_holds_every_figure_and_keeps_names_as_text(measured, tmp_path)
     gain = 100 - float(overview["rows"][1][1].split()[0])
     assert ablation["rows"][0][:2] == [f"full − {ODD_NAME}", "ROUGE-L"]
     assert ablation["rows"][0][2].startswith(f"+{gain:.1f} *")
+
+
+def test_ready_made_readers_are_rows_and_the_main_table_is_printed(measured, tmp_path, capsys):
+    page.write_report([measured, Path("lead"), Path("fast")], tmp_path / "report")
+    title, header, *rows = capsys.readouterr().out.strip().splitlines()
+    scores = {row.split()[0]: float(row.split()[1]) for row in rows}
+    lead = score_dev(
+        Reader.load("lead"), load_config(measured / "config.yaml").data.dev, Group(), 0
+    )
+    assert title.startswith("Span answers") and header.split()[:2] == ["System", "ROUGE-L"]
+    assert scores.keys() == {"full", "lead", "fast"}
+    assert scores["lead"] == pytest.approx(lead["rouge_l"], abs=0.05)
+    with pytest.raises(InputError, match="lead needs a dev set"):
+        compare_runs([Path("lead")])
 
 
 def test_chinese_has_its_glyphs(measured):
