@@ -15,6 +15,7 @@ from typing import Any
 
 import rjieba
 
+from dureader.console import notice
 from dureader.data.entries import Entry, read_entries
 from dureader.data.questions import parse_answers, parse_id, parse_type
 from dureader.documents import Document
@@ -44,14 +45,19 @@ class _Dropped(Exception):
 
 
 def supervise(pairs: Path, index: Index, out: Path, top_k: int = 5) -> Counter[str]:
-    """Write a training file. Returns the count of "kept" pairs and of each reason to drop one."""
+    """Write a training file, and name each pair that is left out.
+
+    Returns the count of "kept" pairs and of each reason to drop one.
+    """
     counts: Counter[str] = Counter()
     with _TRAINING_FILE.writing(out, [pairs]) as file:
         for entry in read_entries(pairs):
+            pair = _parse_pair(entry)
             try:
-                record = _label(_parse_pair(entry), index, top_k)
+                record = _label(pair, index, top_k)
             except _Dropped as reason:
                 counts[str(reason)] += 1
+                notice(str(entry.error(f"dropped ({reason}): {pair['question'][:60]!r}")))
             else:
                 counts["kept"] += 1
                 file.write(json.dumps(record, ensure_ascii=False) + "\n")

@@ -1,6 +1,7 @@
 """A run: its folder, its device and its processes."""
 
 import logging
+import math
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,9 +25,10 @@ from model.training.folder import CONFIG, LOCK, check_folder, sweep
 from model.training.loop import Task, Trainer
 from model.training.parallel import Group, cpu_processes, local_group
 from model.training.start import drop_orphaned_checkpoint, inherit
-from preprocess.config import Config, load_config
+from preprocess.config import Config, TrainSettings, load_config
 from preprocess.folder import CHECKPOINT, with_word_classes
 
+_FEW_UPDATES = 30
 # What may differ when a run is resumed. The data may have moved; its content is checked later.
 _FREE_SETTINGS = {
     "data": {"train", "dev", "cache"},
@@ -66,6 +68,7 @@ def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any
             write_text(out / CONFIG, config.to_yaml())
             task.score_untrained(out)
             return []
+        _note_few_updates(config.train, len(task.sizes))
         if group:
             return _lead(task, config, out, group)
         return _lead_local(task, config, out, gpu)
@@ -77,6 +80,17 @@ def resolved(config: Config, out: Path | None = None) -> Config:
     settings = network_settings(config).model_dump(mode="json")
     name = config.model.get("name", "hierarchical")
     return config.model_copy(update={"model": {"name": name, **settings}})
+
+
+def _note_few_updates(settings: TrainSettings, questions: int) -> None:
+    size = settings.questions_per_update(questions)
+    updates = settings.epochs * math.ceil(questions / size)
+    if settings.init and updates < _FEW_UPDATES:
+        notice(
+            f"This run makes only {updates} updates ({questions} questions, {size} a batch, "
+            f"{settings.epochs} epochs), so the model will hardly change. Add questions, raise "
+            "train.epochs or lower train.batch_size."
+        )
 
 
 def _lead(task: Task, config: Config, out: Path, group: Group) -> list[dict[str, Any]]:

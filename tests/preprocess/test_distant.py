@@ -51,8 +51,9 @@ def test_the_command_counts_every_drop_by_reason(folder):
     result = CliRunner().invoke(main, ["supervise", *map(str, arguments), "-o", f"{folder}/out"])
     assert result.exit_code == 0, result.output
     assert "kept 1 of 7" in result.stderr
-    for reason in DROPPED:
+    for line, (reason, pair) in enumerate(DROPPED.items(), 1):
         assert f"Dropped 1 ({reason})" in result.stderr
+        assert f"line {line}: dropped ({reason}): {pair['question']!r}" in result.stderr
     assert [question.id for question in read_questions(folder / "out")] == [7]
 
 

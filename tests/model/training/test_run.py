@@ -139,7 +139,7 @@ def test_the_average_is_saved_and_the_live_weights_train_on(beyond_the_paper):
     assert 0 < largest_difference(saved, {name: state[f"weight/{name}"] for name in saved}) < 0.03
 
 
-def test_fine_tuning_keeps_the_models_network_and_reading(beyond_the_paper, tmp_path):
+def test_fine_tuning_keeps_the_models_network_and_reading(beyond_the_paper, tmp_path, capsys):
     settings = [f"train.init={beyond_the_paper}", "train.learning_rate=1e-6", "train.epochs=1"]
     settings.append(f"data.train={DEV[1]}")
     with pytest.raises(InputError, match=r"--set model.hidden_size=3: .* fixes model.hidden_size"):
@@ -147,6 +147,7 @@ def test_fine_tuning_keeps_the_models_network_and_reading(beyond_the_paper, tmp_
     train(load_config("dureader", [*settings, "train.threads=1"]), tmp_path)
     assert 0 < largest_difference(weights(tmp_path), weights(beyond_the_paper)) < 1e-5
     assert load_config(tmp_path / "config.yaml").reading.null_answer
+    assert "so the model will hardly change" in capsys.readouterr().err
 
 
 def test_the_full_preset_trains(tmp_path):
