@@ -56,8 +56,8 @@ def prepare(config: Config, out: Path, vocabulary: Vocabulary | None = None) -> 
                 vocabulary.save(folder)
                 report = {}
                 for name, files in shards.items():
-                    write_store(map(Shard.load, files), vocabulary, folder / name)
                     report[name] = _summarise(files, folder / f"labels.{name}.jsonl")
+                    write_store(_consumed(files), vocabulary, folder / name)
                 write_json(folder / "report.json", report)
         shutil.rmtree(work, ignore_errors=True)
     for file in (*cache.glob("labels.*.jsonl"), cache / "report.json"):
@@ -114,7 +114,7 @@ def _shard(
         tqdm(desc=f"Preparing {folder.name}", unit="question", leave=False, disable=None) as bar,
     ):
         while chunk := list(islice(entries, _SHARD_QUESTIONS)):
-            shards.append(folder / f"{len(shards):06}.safetensors")
+            shards.append(folder / f"{len(shards):06}.shard")
             if not shards[-1].exists():
                 running.append(pool.submit(write_shard, chunk, config, shards[-1], pieces))
             if len(running) > cores() + 1:
@@ -125,6 +125,13 @@ def _shard(
     if not shards:
         raise InputError(f"{', '.join(map(str, files))}: no questions")
     return shards
+
+
+def _consumed(shards: Sequence[Path]) -> Iterator[Shard]:
+    """Deletes each shard once it has been merged, so that the disk never holds the data twice."""
+    for file in shards:
+        yield Shard.load(file)
+        file.unlink()
 
 
 def _pretrained_vocabulary(config: Config) -> Vocabulary:

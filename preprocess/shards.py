@@ -4,10 +4,11 @@ The vocabulary is not known yet, so a shard numbers its words by a list of its o
 """
 
 import json
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,6 @@ from safetensors.numpy import load_file
 from dureader.data.entries import Entry
 from dureader.data.predictions import prediction_line, submitted_text
 from dureader.data.questions import for_training, parse_question
-from dureader.reading.span.features import feature_width
 from dureader.reading.span.inputs import describe
 from dureader.reading.span.material import Material, analyse
 from dureader.reading.span.windows import Window, choose_windows
@@ -50,6 +50,15 @@ class Shard:
         return cls(arrays, *notes)
 
 
+def pack(features: np.ndarray) -> bytes:
+    """A question's features [words, F] column by column, where most values repeat the one before."""
+    return zlib.compress(features.T.tobytes())
+
+
+def unpack(packed: np.ndarray, words: int) -> np.ndarray:
+    return np.frombuffer(zlib.decompress(packed), np.uint8).reshape(-1, words).T
+
+
 def write_shard(
     entries: Sequence[Entry], config: Config, file: Path, pieces: Iterable[str] = ()
 ) -> None:
@@ -58,7 +67,7 @@ def write_shard(
     lines = []
     corpus: list[int] = []
     tokens: list[int] = []
-    features = [np.zeros((0, feature_width(config.reading.features)), np.uint8)]
+    packed = []
     lengths, counts, labels = [], [], []
     for question in map(for_training, map(parse_question, entries)):
         material = analyse(question.text, question.documents, config.reading, pieces)
@@ -71,16 +80,17 @@ def write_shard(
         tally[f"dropped.{dropped}" if dropped else "kept"] += 1
         if dropped:
             continue
-        for words, rows in describe(material, passages, config.reading):
-            tokens += map(types.__getitem__, words)
-            features.append(rows)
-            lengths.append(len(words))
+        texts, features = zip(*describe(material, passages, config.reading), strict=True)
+        tokens += map(types.__getitem__, chain(*texts))
+        lengths += map(len, texts)
+        packed.append(pack(np.concatenate(features)))
         counts.append((1 + len(passages), len(located)))
         labels += located
     arrays: dict[str, np.ndarray] = {
         "corpus": np.array(corpus, np.int32),
         "tokens": np.array(tokens, np.int32),
-        "features": np.concatenate(features),
+        "packed": np.frombuffer(b"".join(packed), np.uint8),
+        "packed_sizes": np.array([len(one) for one in packed], np.int32),
         "lengths": np.array(lengths, np.int32),
         "counts": np.array(counts, np.int32).reshape(-1, 2),
         "labels": np.array(labels, np.float32).reshape(-1, 4),

@@ -10,7 +10,7 @@ from dureader.reading.span.inputs import Example, Tokens
 from dureader.reading.span.vocabulary import PADDING, Vocabulary
 from dureader.storage import read_json, write_json
 from preprocess.labels.locate import SpanLabel
-from preprocess.shards import END_OF_TEXT, Shard
+from preprocess.shards import END_OF_TEXT, Shard, unpack
 
 
 def write_store(shards: Iterable[Shard], vocabulary: Vocabulary, folder: Path) -> None:
@@ -47,6 +47,7 @@ class Store:
         self._bounds = _offsets(self._arrays["lengths"])
         self._first_text = _offsets(self._arrays["counts"][:, 0])
         self._first_label = _offsets(self._arrays["counts"][:, 1])
+        self._first_byte = _offsets(self._arrays.get("packed_sizes", np.zeros(0)))
         self.sizes = self._bounds[self._first_text[1:]] - self._bounds[self._first_text[:-1] + 1]
         """The number of words in each example's passages."""
 
@@ -59,12 +60,16 @@ class Store:
         return self._arrays["corpus"]
 
     def example(self, index: int) -> Example:
-        question, *passages = (
-            Tokens(
-                *(self._arrays[name][slice(*self._bounds[t : t + 2])] for name in Tokens._fields)
-            )
-            for t in range(*self._first_text[index : index + 2])
-        )
+        first, stop = self._first_text[index : index + 2]
+        bounds = self._bounds[first : stop + 1]
+        own = slice(bounds[0], bounds[-1])
+        if "packed" in self._arrays:
+            packed = self._arrays["packed"][slice(*self._first_byte[index : index + 2])]
+            features = unpack(packed, own.stop - own.start)
+        else:
+            features = self._arrays["features"][own]
+        arrays = self._arrays["words"][own], self._arrays["characters"][own], features
+        question, *passages = map(Tokens, *(np.split(x, bounds[1:-1] - own.start) for x in arrays))
         return Example(question, passages)
 
     def labels(self, index: int) -> list[SpanLabel]:

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from dureader.data.questions import read_questions
+from dureader.reading.span.features import feature_width
 from dureader.reading.span.inputs import encode
 from dureader.reading.span.material import analyse
 from dureader.reading.span.vocabulary import Vocabulary
@@ -75,6 +76,14 @@ def test_training_reads_exactly_what_answering_does(tmp_path):
         expected = encode(material, passages, config.reading, vocabulary)
         np.testing.assert_equal(store.example(i), expected)
         assert store.sizes[i] == sum(passage.size for passage in passages)
+
+
+def test_the_cache_packs_the_features_and_keeps_no_shard(tmp_path):
+    config = resolve_config("dureader", None, [])
+    cache = prepare(config, tmp_path)
+    raw = Store(cache / "train").sizes.sum() * feature_width(config.reading.features)
+    assert (cache / "train" / "packed.bin").stat().st_size < raw / 4
+    assert not list(tmp_path.rglob("*.shard"))
 
 
 def test_the_cache_follows_the_content_and_the_settings(tmp_path):
