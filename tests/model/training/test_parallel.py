@@ -107,11 +107,14 @@ def test_two_processes_resume_after_a_kill(uneven, pair, tmp_path):
     assert learning_curve(tmp_path / "run") == learning_curve(pair)
 
 
-def test_paddles_launcher_gives_the_same_run(isolated, pair, tmp_path):
-    launch = [sys.executable, "-m", "paddle.distributed.launch", "--nproc_per_node=2"]
+def test_the_command_for_two_machines_gives_the_same_run(isolated, pair, tmp_path):
+    """Two launchers, each with one process, meet in a network that has only loopback."""
+    launch = [sys.executable, "-m", "paddle.distributed.launch", "--master=127.0.0.1:8090"]
+    launch += ["--nnodes=2", "--nproc_per_node=1", "--host=127.0.0.1"]
     command = [sys.executable, "-m", "model.train", "--config=hierarchical", "--out=run"]
     settings = [f"--set={setting}" for setting in (*TINY, *UNEVEN)]
-    options = script() | {"args": [*launch, "--host=127.0.0.1", *command, *settings]}
+    twice = ["sh", "-c", '"$@" & "$@" && wait $!', "sh"]
+    options = script() | {"args": [*twice, *launch, *command, *settings]}
     finish(isolated(**options, cwd=tmp_path))
     assert largest_difference(weights(tmp_path / "run"), weights(pair)) == 0
 
