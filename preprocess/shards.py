@@ -51,7 +51,7 @@ class Shard:
 
 
 def pack(features: np.ndarray) -> bytes:
-    """A question's features [words, F] column by column, where most values repeat the one before."""
+    """A question's features [words, F] by column, where most values repeat the one before."""
     return zlib.compress(features.T.tobytes())
 
 

@@ -101,8 +101,8 @@ def command(
     sizes = [max(map(len, one.answers)) for one in wanted.values() if any(one.answers)]
     if (short := sum(size < 4 for size in sizes)) > _MANY_SHORT * len(sizes):
         notice(
-            f"{short} of the {len(sizes)} answers have under 4 characters, and so no 4-gram. BLEU-4 "
-            "says little about such answers, and can be near 0 even if all are right."
+            f"{short} of the {len(sizes)} answers have under 4 characters, and so no 4-gram. "
+            "BLEU-4 says little about such answers, and can be near 0 even if all are right."
         )
     files = f"{predictions} against {names}" + (f"; gains over {baseline}" if baseline else "")
     table = _table(report, files, next(iter(wanted.values())).coqa)
