@@ -10,11 +10,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from dureader.extractors.baselines import BASELINES
-
 from dureader.console import notice
 from dureader.data.entries import read_entries
 from dureader.errors import InputError
+from dureader.reading.baselines import BASELINES
 from dureader.reading.saved import BUILT_IN
 from model.report.assessment import Assessment, Outcome, assess, assess_reader
 from model.report.tallies import SeedMean, tally_of

@@ -90,9 +90,8 @@ def test_ready_made_readers_are_rows_and_the_main_table_is_printed(measured, tmp
     page.write_report([measured, Path("lead"), Path("fast")], tmp_path / "report")
     title, header, *rows = capsys.readouterr().out.strip().splitlines()
     scores = {row.split()[0]: float(row.split()[1]) for row in rows}
-    lead = score_dev(
-        Reader.load("lead"), load_config(measured / "config.yaml").data.dev, Group(), 0
-    )
+    dev = load_config(measured / "config.yaml").data.dev
+    lead = score_dev(Reader.load("lead"), dev, Group(), 0)
     assert title.startswith("Span answers") and header.split()[:2] == ["System", "ROUGE-L"]
     assert scores.keys() == {"full", "lead", "fast"}
     assert scores["lead"] == pytest.approx(lead["rouge_l"], abs=0.05)
