@@ -14,7 +14,7 @@ from dureader import Reader
 from dureader.cpu import cores
 from dureader.data.questions import read_questions
 from dureader.query.parse import parse_query
-from dureader.reading.encoder.graphs import load_graph
+from dureader.reading.encoder.graphs import load_graphs
 from dureader.reading.encoder.model import Encoder
 from dureader.reading.saved import ONNX_GRAPHS, WEIGHTS, ModelInfo, model_folder
 from dureader.retrieval.building import build_index
@@ -37,7 +37,7 @@ def build_bert(folder: str) -> None:
     network, tokens = new_encoder(settings)
     save_encoder(network, tokens, "bert", Path(folder))
     write_arrays(Path(folder, WEIGHTS), rounded(weights_of(network)))
-    write_graph(Path(folder), settings.architecture, "int8")
+    write_graph(Path(folder), settings, "int8")
 
 
 def _pages(data: str, count: int) -> list[tuple[str, Any]]:
@@ -65,7 +65,7 @@ def bert_on_pages(data: str, model: str, other: str, count: int) -> list[float]:
 
     Encoder.read = noted  # type: ignore[method-assign, assignment]
     Reader.load(model).answer_batch(questions)
-    graph, lengths = load_graph(Path(other), "int8"), []
+    graph, lengths = load_graphs(Path(other), "int8")[0], []
     words = ModelInfo.load(Path(other)).network["sizes"]["words"]
 
     def network(ids: np.ndarray, segments: np.ndarray) -> Any:

@@ -123,6 +123,26 @@ def ranker(
     return weights, {"features": json.dumps({"units": _V1_UNIT_FEATURES.split(), "runs": runs})}
 
 
+def safe_precision(folder: Path, precision: str, options: Any) -> str:
+    """The precision in which to run an encoder. It may change ONNX Runtime's session `options`.
+
+    The int8 graph of a version 2 export multiplies weights of eight bits. Without VNNI, x86 adds
+    pairs of such products in 16 bits, and the export's probe.onnx tells whether that overflows
+    here. ONNX Runtime has an exact kernel, but before 1.30 it aborts on those graphs.
+    """
+    import onnxruntime
+
+    if precision != "int8" or not (probe := folder / "probe.onnx").exists():
+        return precision
+    session = onnxruntime.InferenceSession(probe, options, ["CPUExecutionProvider"])
+    if session.run(None, {"bytes": np.full((8, 64), 255, np.uint8)})[0].all():
+        return precision
+    if tuple(map(int, onnxruntime.__version__.split(".")[:2])) < (1, 30):
+        return "fp32"
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return precision
+
+
 # Runs
 
 

@@ -23,7 +23,7 @@ CONFIDENCE = "confidence.json"
 CHOICES = "choices.json"
 PADDLE_GRAPH = "graph"
 ONNX_GRAPHS = {"fp32": "model.onnx", "int8": "model.int8.onnx"}
-_KIND, _VERSION = "dureader model", 2
+_KIND, _VERSION = "dureader model", 3
 
 
 @dataclass(frozen=True)

@@ -9,27 +9,33 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from dureader.reading.encoder.graphs import PROBE
+from dureader.reading.encoder.graphs import SCREENS
+from dureader.reading.encoder.tokens import SEGMENTS, Role
 from dureader.reading.saved import ONNX_GRAPHS, WEIGHTS
 from model.encoder.weights import SCALE, Weights, read_weights
 from model.networks.bert_weights import Architecture
+from model.networks.encoder import EncoderSettings
+from model.networks.layers import MASKED
 
 _TYPES = {"F32": TensorProto.FLOAT, "I8": TensorProto.INT8}
 _FUSED = {"Attention", "QAttention", "Gelu", "DynamicQuantizeMatMul"}
 
 
-def write_graph(folder: Path, shape: Architecture, precision: str) -> None:
-    """int8 needs weights that are stored as bytes."""
-    graph = _Graph(folder / WEIGHTS, shape, precision == "int8")
-    x = graph.embed()
+def write_graph(folder: Path, settings: EncoderSettings, precision: str) -> None:
+    """And the screen's graph, if the network has one. int8 needs weights stored as bytes."""
+    assert settings.architecture
+    graph = _Graph(folder / WEIGHTS, settings.architecture, precision == "int8")
+    x, screened = graph.embed(), []
     layers = sum(name.endswith("inner.weight") for name in graph.stored)
     for number in range(layers):
         if number == layers // 2:
             x = graph.op("Add", x, graph.weight("marks.weight", "segments"))
         x = graph.block(f"blocks.{number}", x)
+        if number + 1 == settings.screen_layers:
+            screened = [_screen(graph, x)]
+            graph.save(folder / SCREENS[precision], {"screen": screened[0], "states": x})
     first = graph.op("Gather", x, graph.constant(0), axis=1)
     relevance = graph.linear("relevance", graph.op("Tanh", graph.linear("pool", first)))
     judged = graph.linear("judgement", graph.op("Tanh", graph.linear("judge", first)))
@@ -38,30 +44,8 @@ def write_graph(folder: Path, shape: Architecture, precision: str) -> None:
     tokens = graph.linear("output", _fragment(graph, weights, x) if fragment else x)
     if summary:
         tokens = graph.op("Add", tokens, _summary(graph, weights, x))
-    outputs = {"tokens": tokens, "row": graph.op("Concat", relevance, judged, axis=1), "states": x}
-    (folder / ONNX_GRAPHS[precision]).write_bytes(graph.model(outputs).SerializeToString())
-    if precision == "int8":
-        (folder / PROBE).write_bytes(_probe().SerializeToString())
-
-
-def _probe() -> onnx.ModelProto:
-    constants = {"weights": np.full((64, 16), 127, np.int8), "wanted": np.int32(64 * 127 * 255)}
-    graph = helper.make_graph(
-        [
-            helper.make_node("MatMulInteger", ["bytes", "weights"], ["sums"]),
-            helper.make_node("Equal", ["sums", "wanted"], ["right"]),
-        ],
-        "probe",
-        [helper.make_tensor_value_info("bytes", TensorProto.UINT8, [None, 64])],
-        [helper.make_tensor_value_info("right", TensorProto.BOOL, None)],
-        [numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()],
-    )
-    return _model(graph)
-
-
-def _model(graph: onnx.GraphProto) -> onnx.ModelProto:
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=8)
+    row = graph.op("Concat", relevance, judged, *screened, axis=1)
+    graph.save(folder / ONNX_GRAPHS[precision], {"tokens": tokens, "row": row, "states": x})
 
 
 class _Graph:
@@ -70,7 +54,7 @@ class _Graph:
             size = int.from_bytes(stream.read(8), "little")
             self.stored, self._data = json.loads(stream.read(size)), 8 + size
         self._shape, self._int8 = shape, int8
-        self._nodes: list[onnx.NodeProto] = []
+        self._nodes: list[NodeProto] = []
         self._tensors: dict[str, TensorProto] = {}
         self.length = self.op("Shape", "ids", start=1)
         self.places = self.op(
@@ -150,7 +134,8 @@ class _Graph:
         )
         return self.op("LayerNormalization", self.op("Add", x, skip), *weights, epsilon=epsilon)
 
-    def model(self, outputs: dict[str, str]) -> onnx.ModelProto:
+    def save(self, file: Path, outputs: dict[str, str]) -> None:
+        """The graph as far as it has been built."""
         named = [helper.make_node("Identity", [old], [new]) for new, old in outputs.items()]
         describe = helper.make_tensor_value_info
         graph = helper.make_graph(
@@ -160,7 +145,26 @@ class _Graph:
             [describe(name, TensorProto.FLOAT, None) for name in outputs],
             list(self._tensors.values()),
         )
-        return _model(graph)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+        file.write_bytes(model.SerializeToString())
+
+
+def _screen(graph: _Graph, x: str) -> str:
+    """`encoder.Screen`."""
+    op, constant = graph.op, graph.constant
+    unit = op("LpNormalization", op("Sub", x, op("ReduceMean", x, axes=[1])), axis=2)
+    is_question = np.arange(len(SEGMENTS)) % len(Role) == Role.QUESTION
+    asked = op("Gather", constant(is_question[:, None]), "segments")  # [1, L, 1]
+    across = op("Xor", asked, op("Transpose", asked, perm=[0, 2, 1]))
+    cosines, masked = op("MatMul", unit, op("Transpose", unit, perm=[0, 2, 1])), np.float32(MASKED)
+    matches = op("ReduceMax", op("Where", across, cosines, constant(masked)), axes=[2])
+    parts = graph.linear("screen.states", x), graph.linear("screen.match", matches)
+    hidden = op("Tanh", op("Sum", *parts, graph.weight("screen.segments.weight", "segments")))
+    values, weights = op("Split", graph.linear("screen.output", hidden), outputs=2, axis=2)
+    sides = (op("Where", side, weights, constant(masked)) for side in (asked, op("Not", asked)))
+    shares = op("Add", *(op("Softmax", side, axis=1) for side in sides))
+    return op("ReduceSum", op("Mul", shares, values), constant([1]), keepdims=0)
 
 
 def _fragment(graph: _Graph, weights: Weights, x: str) -> str:

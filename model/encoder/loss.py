@@ -32,18 +32,32 @@ def example_loss(network: EncoderNetwork, batch: Batch) -> Tensor:
             _surprise(ends, part["span"]).mean(1),
             2 * inside.sum(1) / part["text"].sum(1).clip(min=1),
             binary(rows[:, 1], part["right"], reduction="none"),
-            _surprise(rows[:, 2:], part["verdict"]),
+            _surprise(rows[:, 2:6], part["verdict"]),
         ]
         totals.append((paddle.stack(losses, 1) * part["weights"]).sum())
-        scores.append(rows[:, 0])
-    places = paddle.to_tensor(batch.places.clip(min=0).ravel())
-    score = paddle.concat(scores).gather(places).reshape(batch.places.shape)
-    real, right = (paddle.to_tensor(m, "float32") for m in (batch.places >= 0, batch.right))
-    ranking = _only(score, real).logsumexp(1) - _only(score, right).logsumexp(1)
+        scores.append(rows)
+    logits = paddle.concat(scores)
+    score = by_example(logits[:, 0], batch)
+    ranking = ranking_loss(score, batch)
+    if network.screen is not None:
+        ranking = ranking + ranking_loss(by_example(logits[:, 6], batch), batch)
     held = paddle.to_tensor(~np.isnan(batch.teacher), "float32")
     drift = (score - paddle.to_tensor(np.nan_to_num(batch.teacher))) ** 2 * held
     drift = drift.sum(1) / held.sum(1).clip(min=1)
     return paddle.add_n(totals) + (ranking + network.settings.distil * drift).sum()
+
+
+def by_example(logits: Tensor, batch: Batch) -> Tensor:
+    """One logit for each of the parts' rows, laid out as [B, K]."""
+    return logits.gather(paddle.to_tensor(batch.places.clip(min=0).ravel())).reshape(
+        batch.places.shape
+    )
+
+
+def ranking_loss(score: Tensor, batch: Batch) -> Tensor:
+    """[B], from [B, K]: -log of the right rows' share of a softmax over the example's rows."""
+    real, right = (paddle.to_tensor(m, "float32") for m in (batch.places >= 0, batch.right))
+    return _only(score, real).logsumexp(1) - _only(score, right).logsumexp(1)
 
 
 def _tensors(part: dict[str, np.ndarray]) -> dict[str, Tensor]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dureader.reading.encoder.graphs import load_graph
+from dureader.reading.encoder.graphs import load_graphs
 from dureader.reading.encoder.tokens import SEGMENTS, Tokens
 from dureader.reading.saved import CONFIDENCE, RANKER, WEIGHTS, ModelInfo
 from dureader.reading.span.settings import ReadingSettings
@@ -46,7 +46,7 @@ def save_encoder(
     """With its weights whole, and with the confidence and the ranker of the model `source`."""
     _write(network, tokens, name, folder, source)
     write_arrays(folder / WEIGHTS, weights_of(network))
-    write_graph(folder, network.settings.architecture, "fp32")
+    write_graph(folder, network.settings, "fp32")
 
 
 def export_encoder(
@@ -71,8 +71,8 @@ def export_encoder(
     ]
     expected = np.concatenate([one.ravel() for row in rows for one in network.run(*row)[:2]])
     for precision in precisions:
-        write_graph(folder, network.settings.architecture, precision)
-        graph = load_graph(folder, precision)
+        write_graph(folder, network.settings, precision)
+        graph, _ = load_graphs(folder, precision)
         logits = np.concatenate([one.ravel() for row in rows for one in graph(*row)[:2]])
         found[precision] = logits, expected
     return found

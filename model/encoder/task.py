@@ -67,7 +67,8 @@ class EncoderTask:
 
     def reader(self) -> Reader:
         """The live network behind the code that serves."""
-        encoder = Encoder(self._tokens, self.network.run)
+        screen = None if self.network.screen is None else self.network.run_screen
+        encoder = Encoder(self._tokens, self.network.run, screen=screen)
         return Reader(self._name, encoder_model(encoder, self._start))
 
     def save(self, folder: Path) -> None:

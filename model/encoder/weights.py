@@ -1,4 +1,4 @@
-"""An encoder's file of weights: whole in a run, and 8 bits to a weight in an export."""
+"""An encoder's file of weights: whole in a run, and a byte to a weight in an export."""
 
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from dureader.reading.saved import WEIGHTS
 
 Weights = dict[str, np.ndarray]
 SCALE = "/scale"
+# Without VNNI, x86 adds two products of bytes in 16 bits, which hold 2 * 255 * 64 but no more.
+_LARGEST_FACTOR, _LARGEST_BYTE = 64, 127
 
 
 def rounded(weights: Weights) -> Weights:
@@ -19,7 +21,8 @@ def rounded(weights: Weights) -> Weights:
     for name, value in weights.items():
         if name == "words.weight" or (name.startswith("blocks.") and value.ndim == 2):
             axis = int(name == "words.weight")
-            scale = np.maximum(np.abs(value).max(axis, keepdims=True), 1e-12) / np.float32(127)
+            largest = np.float32(_LARGEST_BYTE if axis else _LARGEST_FACTOR)
+            scale = np.maximum(np.abs(value).max(axis, keepdims=True), 1e-12) / largest
             stored[name] = np.rint(value / scale).astype(np.int8)
             stored[name + SCALE] = scale if axis else scale[0]
     return stored

@@ -1,4 +1,4 @@
-"""The recipe's step for the encoder: two stages of fine-tuning, and the export.
+"""The recipe's step for the encoder: two stages of fine-tuning, the screen, and the export.
 
 The first stage teaches every head, and loses some of the checkpoint's ranking. So the second starts
 part of the way back to the checkpoint, and its relevance is held to the mean of the two models'.
@@ -13,13 +13,18 @@ import numpy as np
 from tqdm import tqdm
 
 from dureader.console import notice
+from dureader.reading.encoder.graphs import load_graphs
 from dureader.reading.encoder.model import Encoder
+from dureader.reading.encoder.tokens import Tokens
 from dureader.reading.saved import MANIFEST, SAVED_EPOCH
 from model.encoder.examples import SUFFIX, Example, write_examples
 from model.encoder.saving import load_encoder, new_encoder, save_encoder
 from model.export.convert import export
 from model.networks.bert_weights import fill
+from model.networks.encoder import EncoderNetwork
+from model.networks.layers import seed_everything
 from model.recipes.encoder.sampling import sample
+from model.recipes.encoder.screen import fit_screen, prepare, screen_examples
 from model.recipes.encoder.second_stage import RANKED, second_examples
 from model.recipes.encoder.training_set import TrainingSet
 from model.recipes.step import Job
@@ -32,7 +37,7 @@ _FIRST = ("train.batch_size=12", "train.learning_rate=0.00015", "model.distil=0.
 _SECOND = ("train.batch_size=10", "train.learning_rate=0.0001", "model.distil=0.1")
 _TINY = ("model.layers=4", "model.frozen_layers=3", "train.processes=1")
 _TINY_EXAMPLES = 24
-_TUNED_SHARE = 0.7
+_TUNED_SHARE, _SCREEN_LAYERS = 0.7, 3
 
 
 def build_encoder(job: Job) -> None:
@@ -56,7 +61,9 @@ def build_encoder(job: Job) -> None:
         write_examples(second, _with_teachers(chosen, [tuned, untuned]))
     start = _averaged(tuned, _TUNED_SHARE, job.work / "averaged")
     tuned = _train(second, *_SECOND, f"train.init={start}", *_TINY[1:] * job.tiny)
-    export(tuned, job.work / "export")
+    if not (job.work / "screened" / MANIFEST).exists():
+        _add_screen(tuned, screen_examples(examples())[:limit], job.work / "screened")
+    export(job.work / "screened", job.work / "export")
     hidden = shutil.ignore_patterns(".*")
     shutil.copytree(job.work / "export", job.models / "meaning", ignore=hidden, dirs_exist_ok=True)
 
@@ -82,9 +89,25 @@ def _averaged(model: Path, share: float, out: Path) -> Path:
         if not share:
             mean["marks.weight"] = np.zeros_like(tuned["marks.weight"])
         fill(network, mean, str(model))
-        with SAVED_EPOCH.writing(out) as folder:
-            save_encoder(network, tokens, "meaning", folder)
+        _save(network, tokens, out)
     return out
+
+
+def _add_screen(model: Path, examples: Sequence[Example], out: Path) -> None:
+    settings = load_encoder(model)[0].settings.model_copy(update={"screen_layers": _SCREEN_LAYERS})
+    seed_everything(1)
+    network, tokens = load_encoder(model, settings)
+    _save(network, tokens, unfitted := out.with_name("unfitted"))
+    export(unfitted, unfitted / "export")
+    graph = load_graphs(unfitted / "export", "int8")[1]
+    assert graph and network.screen is not None
+    fit_screen(network.screen, prepare(graph, tokens, examples))
+    _save(network, tokens, out)
+
+
+def _save(network: EncoderNetwork, tokens: Tokens, out: Path) -> None:
+    with SAVED_EPOCH.writing(out) as folder:
+        save_encoder(network, tokens, "meaning", folder)
 
 
 def _with_teachers(examples: Sequence[Example], teachers: Sequence[Path]) -> Iterator[Example]:

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from dureader.errors import InputError
-from dureader.reading.encoder.graphs import load_graph
+from dureader.reading.encoder.graphs import load_graphs
+from dureader.reading.encoder.model import Encoder
 from dureader.reading.encoder.tokens import TOKENIZER
 from dureader.reading.saved import WEIGHTS
 from model.encoder.batches import collate, encode
@@ -13,6 +14,7 @@ from model.encoder.saving import load_encoder, new_encoder, save_encoder
 from model.export.convert import export
 from model.networks import network_settings
 from model.networks.bert_weights import fill
+from model.recipes.encoder.screen import fit_screen, prepare
 from model.saving import weights_of
 from preprocess.config import load_config
 from preprocess.vectors.characters import pretrained_file
@@ -81,7 +83,7 @@ def test_no_piece_joins_an_answer_to_its_neighbour(pretrained):
 
 
 def test_padding_changes_no_loss_and_a_teacher_adds_the_squared_drift(tiny_bert):
-    network, tokens = make(tiny_bert, "model.distil=3")
+    network, tokens = make(tiny_bert, "model.distil=3", "model.screen_layers=1")
     rows = [encode(tokens, example) for example in EXAMPLES]
     batch = collate(rows, 2)
     plain, own = float(example_loss(network, batch)), relevance(network, batch)
@@ -105,7 +107,12 @@ def test_labels_fall_on_their_tokens_and_survive_a_file(tiny_bert, tmp_path):
 
 @pytest.mark.parametrize("top", ["false", "true"])
 def test_both_graphs_read_one_file_of_weights(tiny_bert, tmp_path, top):
-    network, tokens = make(tiny_bert, f"model.fragment={top}", f"model.summary={top}")
+    network, tokens = make(
+        tiny_bert,
+        f"model.fragment={top}",
+        f"model.summary={top}",
+        f"model.screen_layers={int(top == 'true')}",
+    )
     fill(network, shaken(weights_of(network)), "the test")
     save_encoder(network, tokens, "tiny", tmp_path)
     out = tmp_path / "export"
@@ -119,17 +126,34 @@ def test_both_graphs_read_one_file_of_weights(tiny_bert, tmp_path, top):
             (out, "fp32", 1e-4),
             (out, "int8", 0.2),
         ]:
-            expected = load_encoder(folder)[0].run(*row)
-            for found, wanted in zip(load_graph(folder, precision)(*row), expected, strict=True):
-                np.testing.assert_allclose(found, wanted, atol=error)
+            saved, (graph, screen) = load_encoder(folder)[0], load_graphs(folder, precision)
+            found, expected = list(graph(*row)), saved.run(*row)
+            if top == "true":
+                found += screen(*row)
+                expected += saved.run_screen(*row)
+                assert found[1][0, 6] == found[3][0, 0]
+            for one, wanted in zip(found, expected, strict=True):
+                np.testing.assert_allclose(one, wanted, atol=error)
 
 
-@pytest.mark.parametrize("name", [WEIGHTS, TOKENIZER, "model.int8.onnx", "probe.onnx"])
+@pytest.mark.parametrize("name", [WEIGHTS, TOKENIZER, "model.int8.onnx", "screen.int8.onnx"])
 def test_a_cut_off_file_is_one_message(tiny_bert, tmp_path, name):
     from dureader import Reader
 
-    save_encoder(*make(tiny_bert), "tiny", tmp_path)
+    save_encoder(*make(tiny_bert, "model.screen_layers=1"), "tiny", tmp_path)
     export(tmp_path, out := tmp_path / "export")
     (out / name).write_bytes((out / name).read_bytes()[:100])
     with pytest.raises(InputError, match="damaged"):
         Reader.load(out)
+
+
+def test_a_screen_learns_from_the_states_that_its_graph_gives(tiny_bert, tmp_path):
+    network, tokens = make(tiny_bert, "model.screen_layers=1")
+    save_encoder(network, tokens, "tiny", tmp_path)
+    asked = [one._replace(rows=one.rows[::-1]) for one in EXAMPLES[:2]]
+    prepared = prepare(load_graphs(tmp_path, "fp32")[1], tokens, asked)
+    fit_screen(network.screen, prepared * 30)
+    save_encoder(network, tokens, "tiny", tmp_path)
+    for question, rows, *_ in asked:
+        readings = Encoder.load(tmp_path).read(question, [row[:2] for row in rows], keep=1)
+        assert [one is not None for one in readings] == [row.right for row in rows]

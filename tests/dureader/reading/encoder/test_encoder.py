@@ -111,3 +111,20 @@ def test_the_shipped_encoder_reads_a_question_in_other_words(precision):
     assert right.relevance > wrong.relevance and right.answerable > wrong.answerable
     start, end = right.offsets[right.start.argmax(), 0], right.offsets[right.end.argmax(), 1]
     assert texts[0][start:end] == "三年"
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_the_screen_and_the_order_choose_the_rows_that_are_read_in_full(workers):
+    def screen(ids, segments):
+        return [np.array([[10.0 * (ids == PIECES.index("婚")).any()]])]
+
+    rows = [("", [(text, 0)]) for text in ("甲", "乙", "产假", "甲" * 90 + "婚假", "乙乙")]
+
+    def read(encoder, keep):
+        return [i for i, one in enumerate(encoder.read("几天", rows, keep)) if one]
+
+    screened, plain = Encoder(TOKENS, graph, workers, screen), Encoder(TOKENS, graph, workers)
+    assert [read(screened, keep) for keep in (0, 1, 3)] == [[], [3], [0, 1, 3]]
+    assert [read(plain, keep) for keep in (0, 1, 3)] == [[], [0], [0, 1, 2]]
+    assert read(screened, None) == read(screened, 9) == read(plain, None) == [0, 1, 2, 3, 4]
+    assert screened.read("几天", [], 2) == []
