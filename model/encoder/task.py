@@ -40,7 +40,7 @@ class EncoderTask:
             out.resolve().name,
             starting_model(config, out),
         )
-        cache = _prepare(config, out)
+        cache = prepare_examples(config, out)
         train, dev = (read_examples(cache / f"{name}{SUFFIX}") for name in ("train", "dev"))
         self._train, self._dev = _groups(train), _groups(dev)
         self.notes, self.data_key = list(describe_report(cache)), cache.name
@@ -88,7 +88,7 @@ class EncoderTask:
         return example_loss(self.network, batch)
 
 
-def _prepare(config: Config, out: Path) -> Path:
+def prepare_examples(config: Config, out: Path) -> Path:
     """The folder of the examples, keyed by the data."""
     splits = {"train": config.data.train, "dev": config.data.dev}
     files = {name: [sha256_of(file) for file in found] for name, found in splits.items()}

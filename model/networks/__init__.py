@@ -14,6 +14,7 @@ from model.networks.deep_lstm import DeepLSTM
 from model.networks.drqa import Drqa
 from model.networks.encoder import EncoderNetwork
 from model.networks.feature_classifier import FeatureClassifier
+from model.networks.full_reader import FullReader
 from model.networks.hierarchical import Hierarchical
 from model.networks.impatient import Impatient
 from model.networks.match_lstm import MatchLstm
@@ -27,6 +28,7 @@ from preprocess.config import Config
 
 NETWORKS: dict[str, type[Network]] = {
     "hierarchical": Hierarchical,
+    "full_reader": FullReader,
     "bidaf": Bidaf,
     "match_lstm": MatchLstm,
     "drqa": Drqa,

@@ -209,7 +209,11 @@ class Summary(nn.Layer):
 
     def forward(self, mixed: Tensor, mask: Tensor, lengths: Tensor) -> Tensor:
         """[N, P, H] to the passage's share of its start and end logits, [N, 1, 2]."""
-        return self.output(self.map(self.pool(self.lstm(mixed, lengths), mask)))
+        return self.output(self.feature(mixed, mask, lengths))
+
+    def feature(self, mixed: Tensor, mask: Tensor, lengths: Tensor) -> Tensor:
+        """R, [N, 1, H]."""
+        return self.map(self.pool(self.lstm(mixed, lengths), mask))
 
 
 class AcrossDocuments(nn.Layer):

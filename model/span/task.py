@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import paddle
@@ -43,9 +44,8 @@ class SpanTask:
     def __init__(self, config: Config, out: Path) -> None:
         self._config, self._name = config, out.resolve().name
         start = starting_model(config, out)
-        self._cache = prepare(config, out, Vocabulary.load(start) if start else None)
-        self._train = Store(self._cache / "train")
-        self._vocabulary = Vocabulary.load(self._cache)
+        self._cache, self._vocabulary = self._prepare(out, start)
+        self._train = self._split("train")
         self.notes = list(describe_report(self._cache))
         if not len(self._train):
             raise InputError(f"There is nothing to train on. {self.notes[0]}")
@@ -62,7 +62,7 @@ class SpanTask:
         """Every dev question with a reference is scored; the loss is over those with a label."""
         if not self._config.data.dev:
             return {}
-        dev = Store(self._cache / "dev")
+        dev = self._split("dev")
         own = np.arange(group.rank, len(dev), group.size)
         limit = self._config.train.words_per_pass
         loss = sum(float(self._loss(dev, part)) for part in passes(own, dev.sizes, limit))
@@ -116,6 +116,14 @@ class SpanTask:
                 run_example(model, q) for q in tqdm(chosen, "Ranker", leave=False, disable=None)
             ]
         return tune_ranker(ranker, list(filter(None, read)), config.train.seed)
+
+    def _prepare(self, out: Path, start: Path | None) -> tuple[Path, Vocabulary]:
+        cache = prepare(self._config, out, Vocabulary.load(start) if start else None)
+        return cache, Vocabulary.load(cache)
+
+    def _split(self, name: str) -> Any:
+        """The examples of `train` or `dev`, with a length and their `sizes`."""
+        return Store(self._cache / name)
 
     def _loss(self, store: Store, indices: Sequence[int]) -> Tensor:
         examples = [store.example(i) for i in indices]

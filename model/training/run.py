@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,12 @@ from dureader.storage import write_text
 from model.choice.task import ChoiceTask
 from model.encoder.task import EncoderTask
 from model.networks import network_class, network_settings
+from model.networks.base import SpanNetwork
 from model.networks.choosing import Chooser
 from model.networks.encoder import EncoderNetwork
+from model.networks.full_reader import FullReader
 from model.networks.layers import seed_everything
+from model.span.full_task import FullReaderTask
 from model.span.task import SpanTask
 from model.training.distributed import join, launched, neighbours, paddle_group
 from model.training.folder import CONFIG, LOCK, check_folder, sweep
@@ -28,6 +32,13 @@ from model.training.start import drop_orphaned_checkpoint, inherit
 from preprocess.config import Config, TrainSettings, load_config
 from preprocess.folder import CHECKPOINT, with_word_classes
 
+# A network is trained by the task of the first of these classes that it belongs to.
+_TASKS: dict[type, Callable[[Config, Path], Task]] = {
+    EncoderNetwork: EncoderTask,
+    FullReader: FullReaderTask,
+    Chooser: ChoiceTask,
+    SpanNetwork: SpanTask,
+}
 _FEW_UPDATES = 30
 # What may differ when a run is resumed. The data may have moved; its content is checked later.
 _FREE_SETTINGS = {
@@ -127,9 +138,8 @@ def _open_task(config: Config, out: Path, processes: int) -> Task:
     paddle.base.core.set_num_threads(config.train.threads or default_threads(processes))
     paddle.set_device("gpu" if _wants_gpu(config) else "cpu")
     seed_everything(config.train.seed)
-    if network_class(config) is EncoderNetwork:
-        return EncoderTask(config, out)
-    return (ChoiceTask if issubclass(network_class(config), Chooser) else SpanTask)(config, out)
+    kind = network_class(config)
+    return next(task for base, task in _TASKS.items() if issubclass(kind, base))(config, out)
 
 
 def _quieten() -> None:

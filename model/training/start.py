@@ -91,4 +91,5 @@ def default_config(out: Path, resume: bool, overrides: Sequence[str]) -> str:
     start = starting_model(load_config(DEFAULT_PRESET, overrides))
     if start is None:
         return DEFAULT_PRESET
-    return "encoder" if ModelInfo.load(start).kind == "encoder" else "hierarchical"
+    name = ModelInfo.load(start).network["name"]
+    return name if name in ("encoder", "full_reader") else "hierarchical"

@@ -16,6 +16,10 @@ class Logits(NamedTuple):
     start: np.ndarray
     end: np.ndarray
     attention: np.ndarray
+    inside: np.ndarray | None = None
+    """[P], from a full reader: the word belongs to the long answer."""
+    passage: np.ndarray | None = None
+    """[6], from a full reader: a long answer's slot in the softmax, answerable, and the verdict."""
 
 
 class Span(NamedTuple):

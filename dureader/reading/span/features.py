@@ -24,6 +24,7 @@ WIDTHS = {
     "sentence": 55,
     "document": 15,
     "kind": 12,
+    "coverage": 6,
 }
 # Logarithms and counts, by what they are divided to lie within 1.
 _SENTENCE_RANGES = {"size": 5, "commas": 3, "paragraph_size": 7}
@@ -146,6 +147,25 @@ def _title(material: Material, passage: Window) -> Columns:
     return [in_title, np.full(passage.size, material.overlap(title))]
 
 
+def _coverage(material: Material, passage: Window) -> Columns:
+    """Whether a word is part of a title that opens the text, and what the whole text matches."""
+    words = material.documents[passage.document].words
+    title = "".join(material.titles[passage.document].split())
+    opening = len(title) if "".join(words).startswith(title) else 0
+    in_title = np.cumsum([len(word) for word in words]) <= opening
+    found = np.array([hits.any(axis=0) for hits in material.term_hits])
+    shares, heading = found @ material.term_weights, set(title.rpartition(">")[2])
+    wholes = (
+        shares[passage.document],
+        shares[passage.document] / max(shares.max(), 1e-9),
+        found[passage.document].sum() / max(len(material.terms), 1),
+        material.overlap(title),
+        len(heading.intersection("".join(material.question))) / max(len(heading), 1),
+    )
+    own = in_title[passage.token_start : passage.token_end]
+    return [own, *(np.full(passage.size, value) for value in wholes)]
+
+
 def _position(material: Material, passage: Window) -> Columns:
     document = material.documents[passage.document]
     index = np.arange(passage.token_start, passage.token_end)
@@ -230,4 +250,5 @@ _GROUPS: dict[str, Callable[[Material, Window], Columns]] = {
     "exact_match": _exact_match,
     "frequency": _frequency,
     "kind": _kind,
+    "coverage": _coverage,
 }

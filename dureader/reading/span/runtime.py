@@ -16,7 +16,7 @@ from dureader.reading.span.decode import Logits
 from dureader.reading.span.inputs import Batch, Example, Row, collate, group_rows
 
 Graph = Callable[[Batch], Sequence[np.ndarray]]
-"""Maps a batch to start logits [N, P], end logits [N, P] and attention [N, P, Q]."""
+"""Maps a batch to the fields of `Logits`, each padded and with a first axis of N rows."""
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,12 @@ class Runtime:
 
     def _run(self, examples: Sequence[Example], rows: list[Row]) -> list[Logits]:
         batch = collate(examples, rows)
-        start, end, attention = self.graph(batch)
-        lengths = zip(batch["passage_lengths"], batch["question_lengths"], strict=True)
-        return [
-            Logits(start[i, :p], end[i, :p], attention[i, :p, :q])
-            for i, (p, q) in enumerate(lengths)
-        ]
+        found = []
+        lengths = batch["passage_lengths"], batch["question_lengths"]
+        for p, q, start, end, attention, *heads in zip(*lengths, *self.graph(batch), strict=True):
+            inside, passage = (heads[0][:p], heads[1]) if heads else (None, None)
+            found.append(Logits(start[:p], end[:p], attention[:p, :q], inside, passage))
+        return found
 
 
 def load_runtime(folder: Path, precision: str = "fp32", threads: int | None = None) -> Runtime:

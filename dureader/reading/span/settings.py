@@ -17,6 +17,7 @@ FeatureGroup = Literal[
     "sentence",
     "document",
     "kind",
+    "coverage",
 ]
 
 

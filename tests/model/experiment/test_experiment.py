@@ -98,8 +98,8 @@ def test_the_bundled_sets_are_valid_and_readers_has_every_reader(tmp_path):
         jobs = jobs_of(tmp_path, yaml.safe_dump(content))
         names.setdefault(name, set()).update(job.config.model["name"] for job in jobs)
     assert set(names) == {"ablation", "features", "paper", "readers", "summary"}
-    # The encoder chooses its own passages, so it cannot be held to the others' budget.
-    assert names["readers"] == {*NETWORKS, *plan.BASELINES} - {"encoder"}
+    # The full readers choose their own passages, so they cannot be held to the others' budget.
+    assert names["readers"] == {*NETWORKS, *plan.BASELINES} - {"encoder", "full_reader"}
 
 
 def test_a_retold_story_stays_out_of_training():

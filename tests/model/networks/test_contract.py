@@ -47,6 +47,7 @@ CASES = {
         *(*SPAN, "model.hidden_size=6", "model.layers=1", "model.tuned_words=5", "model.cell=sru"),
         *("vectors.elmo_size=4", "vectors.elmo_updates=2"),
     ],
+    "full_reader": [*SPAN, *HIERARCHY, "vectors.character_size=8"],
     "bidaf": [*SPAN, "model.hidden_size=8", "model.character_filters=4"],
     "match_lstm": [*SPAN, "model.hidden_size=12"],
     "drqa": [*SPAN, "model.hidden_size=6", "model.layers=2", "model.tuned_words=5"],
@@ -138,8 +139,9 @@ def losses(run):
 
 def real_outputs(outputs, batch, row):
     p, q = batch["passage_lengths"][row], batch["question_lengths"][row]
-    start, end, attention = (np.asarray(output[row]) for output in outputs)
-    return np.concatenate([start[:p], end[:p], attention[:p, :q].ravel()])
+    start, end, attention, *heads = (np.asarray(output[row]) for output in outputs)
+    heads[:1] = [inside[:p] for inside in heads[:1]]
+    return np.concatenate([start[:p], end[:p], attention[:p, :q].ravel(), *heads])
 
 
 @every_reader
@@ -213,5 +215,8 @@ def test_the_saved_and_the_exported_graph_agree_and_answer(run, facts):
                 real_outputs(found, batch, row), real_outputs(expected, batch, row), atol=1e-4
             )
         reader = Reader.load(folder, threads=1)
-        answers = [reader.answer(one.text, one.documents).answers[0].text for one in questions]
+        answers = [
+            reader.answer(one.text, one.documents, length="short").answers[0].text
+            for one in questions
+        ]
         assert answers == [one.answers[0] for one in questions]
