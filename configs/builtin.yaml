@@ -1,4 +1,4 @@
-# The network of the model `fast`. `python -m model.fast` supplies its data and trains it.
+# The first stage of the model `fast`. The recipe supplies its data, and makes it a full reader.
 reading:
   max_passages: 3
   max_passage_words: 128

@@ -11,7 +11,8 @@ from dureader.data.questions import read_questions
 from dureader.errors import InputError
 from dureader.reading.span.settings import Settings
 from dureader.storage import atomic_folder, sha256_of, write_json
-from model.fast.wikipedia import Distractors, among, write_questions
+from model.recipes.fast.ablation import held_questions, training_questions
+from model.recipes.fast.wikipedia import Distractors, among, write_questions
 from preprocess.choice.c3 import read_c3_records
 from preprocess.choice.cloze import Cloze, read_cloze, write_cloze
 from preprocess.choice.question import BLANK
@@ -19,20 +20,25 @@ from preprocess.pipeline import digest, turn_to_write
 
 Item = TypeVar("Item")
 _VERSION = 1
+_LABELLED = (
+    *("cmrc2018/train.json", "cmrc2018/dev.json", "drcd/dev.json", "stard/queries.json"),
+    *("imtqa/train_questions.json", "doc2bot/dialogs.jsonl"),
+)
 _SHARED_SENTENCE = 12
 """Two stories are one if they have a sentence in common of this many letters."""
 
 
 class Subset(Settings):
-    name: Literal["cmrc2018", "cloze", "c3"]
+    name: Literal["labelled", "cmrc2018", "cloze", "c3"]
     train: PositiveInt
     dev: PositiveInt
     """The most questions that each split takes."""
     distractors: NonNegativeInt = 2
-    """For cmrc2018: other passages of the same split, the best BM25 matches without the answer."""
+    """For span questions: passages of the same split that match well and lack the answer."""
 
 
 class _Recipe(NamedTuple):
+    folder: str
     files: tuple[str, ...]
     suffix: str
     write: Callable[[Subset, list[Path], Path, Path], None]
@@ -41,7 +47,7 @@ class _Recipe(NamedTuple):
 def make_subset(subset: Subset, data: Path | None, out: Path) -> tuple[Path, Path]:
     """The train and the dev file, written under `out` unless they are there already."""
     recipe = _RECIPES[subset.name]
-    sources = [(data or Path("DATA")) / subset.name / name for name in recipe.files]
+    sources = [(data or Path("DATA")) / recipe.folder / name for name in recipe.files]
     for file in sources:
         if data is None or not file.is_file():
             raise InputError(f"{file} is missing. docs/experiments.md lists what --data must hold.")
@@ -95,6 +101,12 @@ def _cmrc(subset: Subset, sources: list[Path], train_file: Path, dev_file: Path)
         write_questions(file, made)
 
 
+def _labelled(subset: Subset, sources: list[Path], train_file: Path, dev_file: Path) -> None:
+    data, count = sources[0].parent.parent, subset.distractors
+    write_questions(train_file, _shuffled(training_questions(data, count))[: subset.train])
+    write_questions(dev_file, _shuffled(held_questions(data, count))[: subset.dev])
+
+
 def _c3(subset: Subset, sources: list[Path], train_file: Path, dev_file: Path) -> None:
     train, dev = (
         _shuffled([text, [item]] for text, items in read_c3_records(source) for item in items)
@@ -112,9 +124,10 @@ def _shuffled(items: Iterable[Item]) -> list[Item]:
 
 
 _RECIPES = {
-    "cmrc2018": _Recipe(("train.json", "dev.json"), ".jsonl", _cmrc),
+    "labelled": _Recipe("", _LABELLED, ".jsonl", _labelled),
+    "cmrc2018": _Recipe("cmrc2018", ("train.json", "dev.json"), ".jsonl", _cmrc),
     "cloze": _Recipe(
-        ("cloze.valid.doc_query", "cloze.valid.answer", "cft.test.human"), ".txt", _cloze
+        "cloze", ("cloze.valid.doc_query", "cloze.valid.answer", "cft.test.human"), ".txt", _cloze
     ),
-    "c3": _Recipe(("c3-m-train.json", "c3-m-dev.json"), ".json", _c3),
+    "c3": _Recipe("c3", ("c3-m-train.json", "c3-m-dev.json"), ".json", _c3),
 }

@@ -10,7 +10,7 @@ import json
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -51,10 +51,12 @@ class LabelledCollection:
 
 
 def library_questions(
-    data: Path, drops: Counter[str], labels: str = "blind"
+    data: Path, drops: Counter[str], labels: str = "blind", only: Collection[str] | None = None
 ) -> Iterator[LabelledCollection]:
     """Each collection in `data`/library that has questions in the folder `labels`."""
     for file in sorted((DATA / labels).glob("*.jsonl")):
+        if only is not None and file.stem not in only:
+            continue
         folder = data / "library" / file.stem
         files = sorted(path for path in folder.rglob("*") if path.is_file())
         named = ((path.relative_to(folder).as_posix(), path.read_bytes()) for path in files)

@@ -16,8 +16,6 @@ from dureader.text.segment import segment
 NETWORK_DATA = ("cmrc2018/train.json", "drcd/dev.json")
 DRAWS = 2
 """How often each question enters the network's training set, with other distractors each time."""
-SERVING_PASSAGES = 8
-"""Training reads fewer windows, which is cheaper and drops few answers."""
 _POOL = 12
 
 
@@ -91,6 +89,7 @@ def write_questions(path: Path, questions: Iterable[Question]) -> None:
     records = (
         {
             "question": question.text,
+            **({"question_type": question.type} if question.type else {}),
             "documents": [document.text for document in question.documents],
             "answers": question.answers,
             "answer_offsets": question.answer_offsets,

@@ -1,1 +1,0 @@
-"""The recipe of `fast`, the small built-in model."""
