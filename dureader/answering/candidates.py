@@ -8,7 +8,7 @@ from dureader.answering.evidence import Evidence
 from dureader.documents import Document
 from dureader.records import Answer
 from dureader.retrieval.passages import Range
-from dureader.text.clean import display, fold
+from dureader.text.clean import display, excerpt, fold
 
 Method = Literal["span", "sentences", "steps", "cell", "row", "article", "entry"]
 
@@ -67,7 +67,7 @@ def as_answer(candidate: Candidate) -> Answer:
         start=candidate.start,
         end=candidate.end,
         context=document.text[first:last],
-        display_text=display(candidate.text),
+        display_text=excerpt(document.text, candidate.start, candidate.end),
         id=document.id,
         title=document.title,
         page=document.page_at(candidate.start),
