@@ -20,7 +20,6 @@ from dureader.answering.scorer import Scorer
 from dureader.answering.written.client import LanguageModel
 from dureader.answering.written.sources import sources
 from dureader.answering.written.writing import Brief, write
-from dureader.conversation.resolve import interpretations
 from dureader.documents import DocumentLike, as_documents
 from dureader.errors import InputError
 from dureader.loading import Model
@@ -32,6 +31,7 @@ from dureader.records import THRESHOLD, Explanation, History, Length, Result
 from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage
 from dureader.retrieval.search import Page, pages, search, whole_pages
+from dureader.rewriting.interpretations import interpretations
 from dureader.text.clean import display
 
 NO_MATCH = "No document matches the filter 'where'."
@@ -145,7 +145,7 @@ def parse(request: Request, collection: Index) -> Iterable[Query]:
     query = _as_typed(request)
     if collection.is_stored and not query.text.strip():
         raise InputError("'question' must be a string that is not empty")
-    return interpretations(query, parse_history(request.history), collection)
+    return interpretations(query, parse_history(request.history), collection, request.glossary)
 
 
 def _as_typed(request: Request) -> Query:

@@ -2,8 +2,12 @@
 
 import re
 
+import rjieba
+
 from dureader.text.clean import display, fold
 
+GRAMMAR_TAGS = ("c", "d", "p", "r", "u", "y")
+"""How jieba's classes of conjunctions, adverbs, prepositions, pronouns and particles begin."""
 COURTESY = re.compile(
     r"请问|(?:有谁|有没有人|有人|谁|哪位)(?:知道|能告诉我)|(?:能不能|能否|可以|能)告诉我"
 )
@@ -29,3 +33,10 @@ def topic(question: str) -> str:
     text = fold(display(question))
     rest = _WHOLE.sub(lambda found: found[1] or "\n", text)
     return rest if any(map(str.isalnum, rest)) else text
+
+
+def content_words(text: str) -> list[str]:
+    """The words of two or more characters that say what a question is about, folded."""
+    tagged = rjieba.tag(topic(text))
+    words = (word for word, tag in tagged if len(word) > 1 and not tag.startswith(GRAMMAR_TAGS))
+    return list(dict.fromkeys(word for word in words if any(map(str.isalnum, word))))

@@ -19,6 +19,7 @@ from dureader.retrieval.excerpts import Excerpt, excerpts
 from dureader.retrieval.passages import Passage
 from dureader.retrieval.postings import Postings
 from dureader.retrieval.ranking import Ranker, best
+from dureader.retrieval.vocabulary import Vocabulary
 from dureader.retrieval.where import Filter, Where
 from dureader.storage import real_path
 
@@ -57,7 +58,7 @@ class Index:
     ) -> None:
         self.build = build
         """The id of the stored build that this is."""
-        self._corpus = corpus
+        self._corpus, self._postings = corpus, postings
         self._ranker = Ranker(postings, corpus.passage, retriever)
         self._filter = Filter(corpus)
         self._allowed: np.ndarray | None = None
@@ -102,6 +103,11 @@ class Index:
     def is_stored(self) -> bool:
         """False for documents that came with the question."""
         return isinstance(self._corpus, Corpus)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The words of the passages that may be seen."""
+        return Vocabulary(self._postings, self._allowed)
 
     def documents(self) -> dict[int, Document]:
         """The documents that came with the question, by position. A stored index has none."""

@@ -1,0 +1,62 @@
+"""How Chinese characters sound, in pinyin without tones, and which sound alike."""
+
+import json
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import distribution
+
+_READINGS = 2
+"""A character's later readings are rare ones."""
+_LONGEST_SYLLABLE = 6
+
+
+def homophones(character: str) -> str:
+    """The common Simplified characters that can be read as this one usually is."""
+    readings, characters = _tables()
+    return characters[readings[character][0]] if character in readings else ""
+
+
+def sounds_alike(first: str, second: str) -> bool:
+    """Whether the usual readings of two characters are the same."""
+    readings = _tables()[0]
+    return readings[first][0] == readings[second][0]
+
+
+def spellings(letters: str, most: int) -> Iterator[list[str]]:
+    """Each way to cut letters into at most `most` syllables, as the characters of each syllable.
+
+    >>> [len(syllables) for syllables in spellings("xian", 2)]
+    [1, 2]
+    """
+    if not letters:
+        yield []
+    elif most:
+        characters = _tables()[1]
+        for size in range(min(len(letters), _LONGEST_SYLLABLE), 0, -1):
+            if size > 1 and (own := characters.get(letters[:size])):
+                yield from ([own, *rest] for rest in spellings(letters[size:], most - 1))
+
+
+@cache
+def _tables() -> tuple[dict[str, list[str]], dict[str, str]]:
+    """The readings of each character of GB 2312, and the characters of each reading.
+
+    It reads pypinyin's table alone: importing the package would load all its phrases as well.
+    """
+    file = distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json")
+    table = json.loads(file.read_text(encoding="utf-8"))
+    readings, characters = {}, defaultdict[str, str](str)
+    for character in _common_characters():
+        marked = unicodedata.normalize("NFD", table[str(ord(character))]).replace("u\u0308", "v")
+        plain = marked.encode("ascii", "ignore").decode().split(",")
+        readings[character] = list(dict.fromkeys(plain))[:_READINGS]
+        for syllable in readings[character]:
+            characters[syllable] += character
+    return readings, dict(characters)
+
+
+def _common_characters() -> str:
+    every = "".join(map(chr, range(0x4E00, 0xA000)))
+    return every.encode("gb2312", "ignore").decode("gb2312")
