@@ -12,6 +12,8 @@ from typing import NamedTuple
 import rjieba
 
 from dureader.query.terms import content_words, topic
+from dureader.retrieval.lexicon import lexicon, places_of
+from dureader.retrieval.terms import Tokens
 from dureader.retrieval.vocabulary import Vocabulary
 from dureader.rewriting.rewrite import Rewrite
 from dureader.text.clean import fold
@@ -112,9 +114,7 @@ def _pinyin(question: str, spans: list[tuple[int, int]], vocabulary: Vocabulary)
         for syllables in spellings(letters.replace(" ", ""), _LONGEST - len(before + after)):
             options = [*before, *syllables, *after]
             if len(options) > 1 and not len(vocabulary.holders(letters)):
-                words = _chains(options, vocabulary) or _scattered(syllables, vocabulary) * (
-                    not before + after
-                )
+                words = _chains(options, vocabulary) or _scattered(options, vocabulary)
                 yield from (_Mend(start, end, word, True, found[2].islower()) for word in words)
 
 
@@ -128,9 +128,11 @@ def _chains(options: list[str], vocabulary: Vocabulary) -> list[str]:
 
 
 def _scattered(options: list[str], vocabulary: Vocabulary) -> list[str]:
-    """The dictionary's pairs whose characters stand apart in a passage, as 年假 does in 年休假."""
-    pairs = map("".join, product(*options)) if len(options) == 2 else ()
-    return [one for one in pairs if _is_word(one) and len(vocabulary.holders(" ".join(one)))]
+    """The lexicon's pairs whose characters stand apart in a passage, as 年假 does in 年休假."""
+    pairs = ["".join(pair) for pair in product(*options)] if len(options) == 2 else []
+    places = places_of(lexicon().words, Tokens("\n".join(pairs)).grams(2).keys)
+    words = (pair for pair, place in zip(pairs, places, strict=True) if place >= 0)
+    return [word for word in words if len(vocabulary.holders(" ".join(word)))]
 
 
 def _is_term(word: str, vocabulary: Vocabulary) -> bool:
