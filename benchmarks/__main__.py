@@ -20,6 +20,7 @@ _QUICK = {
 }
 _SLOW = {"growth": [], "server": ["model"], "retrieval": ["model"]}
 _SLOW |= {"quality": ["model"], "indexing": [], "encoder": ["model"]}
+_SLOW |= {"corrections": ["model"], "service": ["model"]}
 _SLOW |= {"routes": ["model"], "load": ["model"], "conversation": ["model"]}
 _ALL = _QUICK | _SLOW
 

@@ -15,6 +15,7 @@ from benchmarks.serving import Post
 from dureader import Reader
 from dureader.documents import Document
 from dureader.retrieval import Index
+from serve.collection import Collection
 from serve.commands.options import reader_options
 from serve.web.app import create_app
 from serve.web.service import Service
@@ -35,7 +36,7 @@ def _request(name: str, share: float) -> Post:
 
 
 def _work(post: Post, warm_up: Post) -> Cost:
-    service = Service(*_loaded)
+    service = Service(_loaded[0], [Collection(_loaded[1])])
     service._apart = _Here()  # type: ignore[assignment]
     client = create_app(service).test_client()
 

@@ -21,6 +21,7 @@ class Post(NamedTuple):
     path: str
     body: bytes
     kind: str = "application/json"
+    key: str | None = None
 
 
 def as_json(path: str, **fields: Any) -> Post:
@@ -59,7 +60,8 @@ class Running(NamedTuple):
 
 
 def send(connection: http.client.HTTPConnection, post: Post) -> None:
-    connection.request("POST", post.path, post.body, {"Content-Type": post.kind})
+    key = {"Authorization": f"Bearer {post.key}"} if post.key else {}
+    connection.request("POST", post.path, post.body, {"Content-Type": post.kind} | key)
 
 
 def receive(connection: http.client.HTTPConnection) -> tuple[int, bytes]:
@@ -69,9 +71,9 @@ def receive(connection: http.client.HTTPConnection) -> tuple[int, bytes]:
 
 @contextmanager
 def serving(
-    model: Path | None, precision: str | None, index: Path | None = None
+    model: Path | None, precision: str | None, index: Path | None = None, config: Path | None = None
 ) -> Iterator[Running]:
-    given = {"model": model, "precision": precision, "index": index}
+    given = {"model": model, "precision": precision, "index": index, "config": config}
     command = [sys.executable, "-m", "serve", "--host", "127.0.0.1", "--port", "0"]
     command += [f"--{name}={value}" for name, value in given.items() if value]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:

@@ -12,7 +12,7 @@ from pydantic import Field
 from dureader.errors import InputError, needs_extra
 from dureader.pipeline import Request
 from dureader.reader import Reader
-from dureader.records import Length
+from dureader.records import THRESHOLD, Length
 from dureader.retrieval.index import Hit
 from serve.live import LiveIndex
 from serve.replies import Passages, Result
@@ -29,6 +29,9 @@ _INSTRUCTIONS = (
 )
 _Question = Annotated[str, Field(max_length=limits.QUESTION_CHARACTERS)]
 _TopK = Annotated[int, Field(ge=1, le=limits.ANSWERS, description="The most to return.")]
+_Threshold = Annotated[
+    float, Field(ge=0, le=1, description="Abstain if the chance of having the answer is lower.")
+]
 _Where = Annotated[
     dict[str, Any] | None,
     Field(description='{"path": "hr/*"} is a glob on the id. Other keys must equal that field.'),
@@ -56,7 +59,8 @@ class _StrictServer(MCPServer):
         return await super().call_tool(name, arguments, context)
 
 
-def tool_server(reader: Reader, index: LiveIndex) -> MCPServer:
+def tool_server(reader: Reader, index: LiveIndex, threshold: float = THRESHOLD) -> MCPServer:
+    """`threshold` is for the calls that give none."""
     server = _StrictServer(
         "dureader", instructions=_INSTRUCTIONS, version=version("dureader"), log_level="WARNING"
     )
@@ -82,14 +86,18 @@ def tool_server(reader: Reader, index: LiveIndex) -> MCPServer:
         length: Length = "auto",
         where: _Where = None,
         history: _History = None,
+        threshold: _Threshold = threshold,
     ) -> Result:
         """Answer a question with exact quotes from the documents, best first, with their sources.
 
-        If `abstains` is true the documents probably do not say, and `answers` are only the nearest
+        `parts` make up the answer between them, and `computed` is worked out from them. If
+        `abstains` is true the documents probably do not say, and `answers` are only the nearest
         text. `length` is short for a span or a cell, and long for sentences, steps or an article.
         """
         with _told_to_the_agent():
-            request = Request(question, index.current, top_k, length, history or (), where)
+            request = Request(
+                question, index.current, top_k, length, history or (), where, threshold
+            )
             (outcome,) = reader.run([request])
         return Result.model_validate_json(_utf8(outcome.result.public_fields()))
 

@@ -16,11 +16,15 @@ class LiveIndex:
     """`current` is the newest whole build. Read it once for each request, which then uses one."""
 
     def __init__(self, path: Path, report: Callable[[str], None] = notice) -> None:
-        self.current = Index.load(path)
         self._path, self._report = path, report
         self._failed: tuple[str | None, object] | None = None
         self._closed = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="index", daemon=True)
+        self.skipped: list[str] = []
+        """What the last build left out, if this process made it."""
+        self.is_behind = False
+        """Whether the folders may hold changes that could not be read."""
+        self.current = self._first()
 
     def __enter__(self) -> "LiveIndex":
         self._watcher.start()
@@ -47,6 +51,9 @@ class LiveIndex:
         else:
             self._failed = None
             self._report(f"Loaded a new build of {self._path}: {len(self.current):,} documents")
+
+    def _first(self) -> Index:
+        return Index.load(self._path)
 
     def _watch(self) -> None:
         while not self._closed.wait(POLL_SECONDS):

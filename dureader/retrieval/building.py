@@ -4,10 +4,11 @@ import codecs
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
 from operator import and_
 from pathlib import Path
 
@@ -56,6 +57,7 @@ def build_index(
     *,
     prune: bool = False,
     ocr: bool = False,
+    unfinished: Container[Path] | None = None,
 ) -> Update:
     """Make `out` the index of the files under `paths`, reading only those that changed.
 
@@ -70,6 +72,8 @@ def build_index(
             is shown on a terminal.
         prune: Also remove the documents of files whose storage is unavailable.
         ocr: Also read pictures and scanned pages, even in files that have not changed.
+        unfinished: From one who follows the folders: the files that are still being written,
+            which stay as they were last read. The index may then be empty.
 
     Example:
         >>> update = build_index(["notes", "manual.pdf"], "my-index", report=print)
@@ -102,12 +106,12 @@ def build_index(
         files = plan.find([folder, *beside])
         bar = tqdm(files, "Indexing", unit=" files", disable=None if report else True, leave=False)
         writer = CorpusWriter()
-        postings = Postings.of(writer.add(one for file in bar for one in plan.visit(file)))
+        read = (plan.visit(file, file.path in (unfinished or ())) for file in bar)
+        postings = Postings.of(writer.add(chain.from_iterable(read)))
         new_entries, outside = plan.finish(), origins.outside_roots()
         # An index may become empty because its own files have gone, but not by a wrong path.
-        if not any(entry["count"] for entry in new_entries.values()) and (
-            not old or (outside and len(outside) == len(entries))
-        ):
+        is_mistake = unfinished is None and (not old or (outside and len(outside) == len(entries)))
+        if is_mistake and not any(entry["count"] for entry in new_entries.values()):
             raise InputError(f"found no text to index, so {out} is left as it was")
         corpus, listed = writer.corpus(), json.dumps(new_entries).encode()
         if old and plan.runs:
@@ -184,9 +188,13 @@ class _Plan:
             self._unavailable = self._origins.unavailable(files)
         return self._origins.with_stable_names(files, self._unavailable)
 
-    def visit(self, file: File) -> list[Document]:
+    def visit(self, file: File, is_unfinished: bool) -> list[Document]:
         """Read a file and return its documents. Returns none if it is unchanged or skipped."""
         known = self._origins.entries.get(file.name) if self._can_copy else None
+        if is_unfinished:
+            if known:
+                self._add(file.name, known)
+            return []
         try:
             entry = self._entry(file)
             if known and known["stamp"] == entry["stamp"] and not (self._ocr and "scans" in known):

@@ -100,7 +100,7 @@ class Corpus:
     @cached_property
     def labels(self) -> list[Mapping[str, Any]]:
         """What each document can be filtered by."""
-        bounds, wanted = self.firsts[:, 1].tolist(), _RECORDED[:5]
+        bounds, wanted = self.firsts[:, 1].tolist(), {*_RECORDED} - {"pages"}
         records = (json.loads(_decode(self.records[a:b])) for a, b in pairwise(bounds))
         return [{key: record[key] for key in wanted if key in record} for record in records]
 

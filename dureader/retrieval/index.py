@@ -2,9 +2,10 @@
 
 import copy
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -89,6 +90,12 @@ class Index:
         view._allowed = allowed if self._allowed is None else allowed & self._allowed
         return view
 
+    def confined(self, where: Where | None) -> "Index":
+        """As `within`, and no score shows which words the other documents hold."""
+        view = copy.copy(self.within(where))
+        view._ranker = self._ranker.counting(view._allowed)
+        return view
+
     def __len__(self) -> int:
         """The number of files and records, whatever the filter."""
         return len(self._corpus)
@@ -115,6 +122,24 @@ class Index:
             return {}
         hidden = () if self._allowed is None else set(self._corpus.owners[~self._allowed].tolist())
         return {n: one for n, one in enumerate(self._corpus.documents) if n not in hidden}
+
+    def labels(self) -> dict[int, Mapping[str, Any]]:
+        """By position, the `id`, `name`, `fields` and so on of each document that may be seen."""
+        labels = self._corpus.labels
+        if self._allowed is None:
+            return dict(enumerate(labels))
+        return {n: labels[n] for n in np.unique(self._corpus.owners[self._allowed]).tolist()}
+
+    def shows(self, number: int) -> bool:
+        """Whether the document at this position has text that may be seen."""
+        numbers = self._passage_numbers(number)
+        return bool(numbers) and (self._allowed is None or bool(self._allowed[numbers.start]))
+
+    def passages_of(self, number: int) -> Iterator[Passage]:
+        """Those of the document at this position, if it may be seen."""
+        return map(
+            self._corpus.passage, self._passage_numbers(number) if self.shows(number) else ()
+        )
 
     def passages(self) -> Iterator[Passage]:
         """All passages in reading order, each made when it is drawn."""
@@ -185,6 +210,10 @@ class Index:
         return {
             str(one[key]) for one in labels for key in ("id", "name") if one.get(key) is not None
         }
+
+    def _passage_numbers(self, number: int) -> range:
+        owners = self._corpus.owners
+        return range(*owners.searchsorted(np.array([number, number + 1], owners.dtype)).tolist())
 
     def _filled(self, found: list[Passage]) -> list[Passage]:
         """Adds the rest of a small collection, and the start of given text that did not match."""

@@ -5,6 +5,7 @@ question also scores for its best neighbour in meaning that the passage holds. `
 as DrQA does (Chen et al. 2017), by log(1 + count) times IDF on both sides, and is only literal.
 """
 
+import copy
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -54,6 +55,13 @@ class Ranker:
         self.by_shape = table.ravel()
         """A posting's weight before IDF."""
         self._rows: dict[int, np.ndarray] = {}
+        self._counted: np.ndarray | None = None
+
+    def counting(self, passages: np.ndarray | None) -> "Ranker":
+        """A copy that takes a term's rarity from only the passages that this mask has."""
+        ranker = copy.copy(self)
+        ranker._counted = passages
+        return ranker
 
     def scores(self, query: Query, allowed: np.ndarray | None = None) -> np.ndarray:
         """Zero for a passage that does not match, or is not `allowed`."""
@@ -81,13 +89,23 @@ class Ranker:
 
     def idf(self, counts: np.ndarray) -> np.ndarray:
         """With 1 added inside the logarithm, or a collection of two would match nothing."""
-        return np.log1p((len(self._postings.lengths) - counts + 0.5) / (counts + 0.5))
+        counted = self._counted
+        total = len(self._postings.lengths) if counted is None else np.count_nonzero(counted)
+        return np.log1p((total - counts + 0.5) / (counts + 0.5))
+
+    def _holders(self, keys: np.ndarray) -> np.ndarray:
+        """How many passages hold each term."""
+        starts, counts = self._postings.spans(keys)
+        if self._counted is None:
+            return counts
+        held = (self._postings.passages[a : a + n] for a, n in zip(starts, counts, strict=True))
+        return np.array([np.count_nonzero(self._counted.take(one)) for one in held], np.intp)
 
     def literal(self, keys: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The sum over terms, each times its weight."""
         postings = self._postings
         starts, counts = postings.spans(keys)
-        weights = weights * self.idf(counts) ** (1 if self._retriever == "bm25" else 2)
+        weights = weights * self.idf(self._holders(keys)) ** (1 if self._retriever == "bm25" else 2)
         scores = np.zeros(len(postings.lengths), np.float32)
         held = (column[counts > 0].tolist() for column in (starts, starts + counts, weights))
         for start, stop, weight in zip(*held, strict=True):
@@ -128,9 +146,9 @@ class Ranker:
     def neighbours(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Those that are searched for, word by word: the keys of both, and the weight."""
         words, keys, strengths = lexicon().neighbours_of(tokens)
-        counts = self._postings.spans(keys)[1]
+        counts = self._holders(keys)
         # A neighbour never counts as rarer than the word that it stands for.
-        weights = strengths * self.idf(np.maximum(counts, self._postings.spans(words)[1]))
+        weights = strengths * self.idf(np.maximum(counts, self._holders(words)))
         order = np.argsort(-weights, kind="stable")
         budget = max(_NEIGHBOUR_POSTINGS, len(self._postings.lengths) // 8)
         chosen = np.sort(order[(counts[order].cumsum() <= budget) & (counts[order] > 0)])

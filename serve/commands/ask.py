@@ -24,7 +24,7 @@ from serve.commands.collection import (
     where_option,
 )
 from serve.commands.llm import llm_options, show_written
-from serve.commands.options import length_option, reader_options
+from serve.commands.options import length_option, reader_options, threshold_option
 
 
 def answer_options(top_k: int) -> Callable[..., Any]:
@@ -38,6 +38,7 @@ def answer_options(top_k: int) -> Callable[..., Any]:
             "--top-k", type=click.IntRange(1), default=top_k, show_default=True, help="Answers."
         ),
         length_option(),
+        threshold_option,
         where_option,
         llm_options,
         encoding_option,
@@ -58,6 +59,7 @@ def command(
     precision: str | None,
     top_k: int,
     length: Length,
+    threshold: float,
     where: dict[str, str],
     llm: LanguageModel | None,
     encoding: str | None,
@@ -69,30 +71,39 @@ def command(
         raise InputError("the question is empty")
     source = open_source(paths, index, encoding, ocr)
     reader = Reader.load(model, precision=precision)
-    (outcome,) = reader.run([pipeline.Request(question, source, top_k, length, where=where)])
+    request = pipeline.Request(question, source, top_k, length, (), where, threshold)
+    (outcome,) = reader.run([request])
     result = pipeline.written(llm, outcome)
-    echo(json.dumps(result.public_fields(), ensure_ascii=False) if as_json else describe(result))
+    fields = json.dumps(result.public_fields(), ensure_ascii=False)
+    echo(fields if as_json else describe(result, question))
     show_written(result, quiet=as_json)
 
 
-def describe(result: Result) -> str:
-    """The result as people read it."""
+def describe(result: Result, typed: str) -> str:
+    """The result as people read it. `typed` is the question as they put it."""
+    lines = [f"(Read as: {printable(result.question)})"] if result.question != typed else []
     if result.abstains:
-        lines = ["The documents do not answer this question."]
+        lines.append(result.note or "The documents do not answer this question.")
         if result.answers and result.no_answer is not None:
-            lines[0] += f" ({result.no_answer:.0%} likely)"
+            lines[-1] += f" ({result.no_answer:.0%} likely)"
         heading, others = "Closest text:", result.answers
     else:
-        best, *others = result.answers
-        lines = [best.display_text, ""]
+        parts, others = result.parts, [one for one in result.answers if one not in result.parts]
+        marks = [f"[{n}] " for n in range(1, len(parts) + 1)] if parts[1:] else [""]
+        if result.computed:
+            lines += [result.computed.text, "", f"Worked out ({result.computed.operation}) from:"]
+        lines += [*(mark + one.display_text for mark, one in zip(marks, parts, strict=True)), ""]
         if result.yesno:
             lines.append(f"Verdict:    {result.yesno} ({result.yesno_score:.0%})")
         if result.entity_answers:
             lines.append(f"Entities:   {'、'.join(result.entity_answers)}")
-        lines.append(f"Source:     {_source(best)}")
-        if best.section:
-            lines.append(f"Section:    {printable(' > '.join(best.section))}")
-        lines.append(f"Confidence: {best.score:.0%}")
+        for mark, one in zip(marks, parts, strict=True):
+            lines.append(f"Source:     {mark}{_source(one)}")
+            if one.section:
+                lines.append(f"Section:    {mark}{printable(' > '.join(one.section))}")
+            if one.url:
+                lines.append(f"Address:    {mark}{printable(one.url)}")
+        lines.append(f"Confidence: {min(one.score for one in parts):.0%}")
         heading = "Other candidates:"
     if others:
         lines += ["", heading]

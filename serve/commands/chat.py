@@ -12,7 +12,7 @@ import click
 
 from dureader import pipeline
 from dureader.answering.written.client import LanguageModel
-from dureader.console import Command, echo, notice, printable
+from dureader.console import Command, echo, notice
 from dureader.conversation.resolve import RECALLED
 from dureader.query.history import MAX_CHARACTERS
 from dureader.reader import Reader
@@ -36,6 +36,7 @@ def command(
     precision: str | None,
     top_k: int,
     length: Length,
+    threshold: float,
     where: dict[str, str],
     llm: LanguageModel | None,
     encoding: str | None,
@@ -60,7 +61,9 @@ def command(
             elif len(line) > MAX_CHARACTERS:
                 notice(f"That has {len(line):,} characters, and the limit is {MAX_CHARACTERS:,}.")
             else:
-                request = pipeline.Request(line, current(), top_k, length, history, where)
+                request = pipeline.Request(
+                    line, current(), top_k, length, history, where, threshold
+                )
                 answer = _reply(reader, request, llm, as_json)
                 history = [*history, {"question": line, "answer": answer}][-RECALLED:]
 
@@ -102,13 +105,12 @@ def _reply(
 ) -> str | None:
     """Print the result, and return the answer that later turns may refer to."""
     (outcome,) = reader.run([request])
-    result, question = pipeline.written(llm, outcome), outcome.query.text
-    if as_json:
-        echo(json.dumps(result.public_fields(), ensure_ascii=False))
-    else:
-        if question != request.question:
-            click.echo(f"(Read as: {printable(question)})")
-        echo(describe(result))
+    result = pipeline.written(llm, outcome)
+    fields = json.dumps(result.public_fields(), ensure_ascii=False)
+    echo(fields if as_json else describe(result, request.question))
     show_written(result, quiet=as_json)
     click.echo(nl=not as_json)
-    return None if result.abstains else result.answers[0].display_text[:MAX_CHARACTERS]
+    texts = (
+        [result.computed.text] if result.computed else [one.display_text for one in result.parts]
+    )
+    return "\n".join(texts)[:MAX_CHARACTERS] or None

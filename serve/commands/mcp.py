@@ -7,16 +7,17 @@ import click
 from dureader.console import Command
 from dureader.reader import Reader
 from serve.commands.collection import index_option
-from serve.commands.options import reader_options
+from serve.commands.options import reader_options, threshold_option
 from serve.live import LiveIndex
 
 
 @click.command("mcp", cls=Command)
 @index_option
 @reader_options
-def command(index: Path, model: Path | None, precision: str | None) -> None:
+@threshold_option
+def command(index: Path, model: Path | None, precision: str | None, threshold: float) -> None:
     """Offer the tools `search` and `answer` over standard input and output, until input ends."""
     from serve.agents import tool_server
 
     with LiveIndex(index) as live:
-        tool_server(Reader.load(model, precision=precision), live).run("stdio")
+        tool_server(Reader.load(model, precision=precision), live, threshold).run("stdio")

@@ -32,7 +32,9 @@ _NICENESS = 10
 class Apart:
     """The process starts when it is needed, and gives its memory back when it has been idle."""
 
-    def __init__(self) -> None:
+    def __init__(self, background: bool = True) -> None:
+        """In the `background`, work has a low priority and a limit on its time."""
+        self._background = background
         self._running: tuple[Any, Connection] | None = None
         self._idle: threading.Timer | None = None
         self._lock = threading.RLock()
@@ -46,16 +48,16 @@ class Apart:
             try:
                 value, error = self._exchange((function, arguments), check)
             except BaseException:
-                self.stop()
+                self.close()
                 raise
-            self._idle = threading.Timer(IDLE_SECONDS, self.stop)
+            self._idle = threading.Timer(IDLE_SECONDS, self.close)
             self._idle.daemon = True
             self._idle.start()
         if error:
             raise error
         return value
 
-    def stop(self) -> None:
+    def close(self) -> None:
         with self._lock:
             if self._running:
                 (process, connection), self._running = self._running, None
@@ -70,7 +72,7 @@ class Apart:
         def receive() -> Any:
             while not connection.poll(POLL_SECONDS):
                 check()
-                if time.monotonic() > deadline:
+                if self._background and time.monotonic() > deadline:
                     raise RequestEntityTooLarge(
                         f"the request is over the limit of {limits.WORK_SECONDS} seconds of work"
                     )
@@ -86,14 +88,15 @@ class Apart:
             return receive()
         except (EOFError, ConnectionError) as error:
             raise InternalServerError(
-                "the process that worked on this request crashed, or ran out of memory"
+                "the process that did the work crashed, or ran out of memory"
             ) from error
 
     def _start(self) -> Connection:
-        self.stop()
+        self.close()
         context = multiprocessing.get_context("spawn")  # A fork would copy locks that are held.
         ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs,), name="long work", daemon=True)
+        arguments = theirs, _NICENESS * self._background
+        process = context.Process(target=_serve, args=arguments, name="long work", daemon=True)
         process.start()
         theirs.close()
         atexit.register(process.kill)  # It ignores the SIGTERM that multiprocessing would send.
@@ -101,13 +104,13 @@ class Apart:
         return ours
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, niceness: int) -> None:
     # Ctrl-C and service managers signal every process, and the server finishes its requests.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     exit_with_parent()
     if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+        os.nice(niceness)
     connection.send(None)
     while _serve_one(connection):
         pass

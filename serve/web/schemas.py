@@ -24,7 +24,7 @@ from dureader.errors import InputError
 from dureader.files.limits import TooLong
 from dureader.files.structure import check_cost
 from dureader.query.history import MAX_CHARACTERS, MAX_TURNS, History
-from dureader.records import Length
+from dureader.records import THRESHOLD, Length
 from dureader.retrieval.where import parse_where
 from serve.web import limits
 from serve.web.bodies import read_json
@@ -75,9 +75,9 @@ def _string_or_object(model: type[BaseModel], key: str) -> BeforeValidator:
 
 
 class Document(BaseModel):
-    """Needs `text` or `paragraphs`. Other fields, such as a data set's, are ignored."""
+    """Needs `text` or `paragraphs`. Any other field is one that `where` can filter by."""
 
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(strict=True, extra="allow")
 
     text: str | None = None
     paragraphs: Annotated[list[str], Field(fail_fast=True)] | None = Field(
@@ -97,7 +97,7 @@ class Document(BaseModel):
 
     def source(self) -> Source:
         text = "\n".join(self.paragraphs or ()) if self.text is None else self.text
-        return Source(text, self.title, self.id, self.page)
+        return Source(text, self.title, self.id, self.page, fields=self.model_extra or {})
 
 
 def _check_total(documents: Iterable[Document]) -> None:
@@ -172,16 +172,22 @@ _Where = Annotated[
 ]
 
 
+_Collection = Annotated[
+    str | None, Field(description="Its name. It may be left out if only one is open to you.")
+]
+
+
 class _Asking(_Strict):
     question: Question
+    collection: _Collection = None
     history: _History | None = Field(
         None,
         description="Earlier turns, oldest first: each a question, or a question with its answer.",
     )
     where: _Where | None = Field(
         None,
-        description="`path` is a glob on the id. Any other key must equal that field of a record "
-        "or of a Markdown file's front matter. A list allows any of its values.",
+        description="`path` is a glob on the id. Any other key must equal that field of a "
+        "document, of a record or of a Markdown file's front matter. A list allows any value.",
     )
 
     def turns(self) -> History:
@@ -196,10 +202,13 @@ class Query(_Asking):
     documents: Documents | None = Field(  # type: ignore[valid-type]
         None,
         description=f"In order of search rank, with at most {limits.CHARACTERS:,} characters "
-        "of text in all. Without them, the server's index is searched.",
+        "of text in all. Without them, the collection is searched.",
     )
     length: Length = Field(
         "auto", description="A span or cell, whole sentences, or a span where the model is sure."
+    )
+    threshold: float = Field(
+        THRESHOLD, ge=0, le=1, description="Abstain if the chance of having the answer is lower."
     )
     generate: bool = Field(
         False, description="Also ask the language model that the server was started with."
@@ -228,12 +237,32 @@ class BatchRequest(_Strict):
     top_k: TopK = 3
 
 
+class FeedbackRequest(_Strict):
+    log_id: Annotated[str, *_text(limits.NAME_CHARACTERS, description="That of a result.")]
+    right: bool
+
+
+class CorrectionRequest(_Strict):
+    collection: _Collection = None
+    question: Question
+    answer: Annotated[str, *_text(limits.CORRECTION_CHARACTERS), AfterValidator(_not_blank)]
+    source: Annotated[
+        str | int | None,
+        BeforeValidator(_string_or_integer),
+        *_text(
+            limits.NAME_CHARACTERS,
+            description="The id of the document that the answer draws on. Only those who may read "
+            "that get the correction. By default, the best match if the answer repeats it.",
+        ),
+    ] = None
+
+
 def read_request(model: type[_Model]) -> _Model:
     """Raises 400 for what is not JSON, 413 past a limit and 422 for any other bad field."""
-    return read_json(partial(_validated, model))
+    return read_json(partial(validated, model))
 
 
-def _validated(model: type[_Model], value: Any) -> _Model:
+def validated(model: type[_Model], value: Any) -> _Model:
     try:
         return model.model_validate(value)
     except ValidationError as error:

@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 import pytest
 from click.testing import CliRunner
 
-from dureader import Answer, Result
+from dureader.records import Answer, Computed, Result
 from serve.cli import main
 from serve.commands.ask import describe
 
@@ -108,7 +108,8 @@ OTHER = replace(BEST, display_text="也许", score=0.1, id="a.html", title="常�
 
 
 def test_people_see_the_answer_first_then_verdict_entities_source_and_confidence():
-    assert describe(Result([BEST, OTHER], "Yes", 0.1, ("甲", "乙"), 0.9)).splitlines() == [
+    result = Result([BEST, OTHER], "Yes", 0.1, ("甲", "乙"), 0.9, parts=[BEST])
+    assert describe(result, "").splitlines() == [
         "可以",
         "",
         "Verdict:    Yes (90%)",
@@ -118,11 +119,41 @@ def test_people_see_the_answer_first_then_verdict_entities_source_and_confidence
         "",
         "Other candidates:",
         "  也许",
-        "    a.html (常见 问题) (10%)",
+        "    a.html (常见\\u001b问题) (10%)",
     ]
 
 
+def test_people_see_what_was_worked_out_and_each_part_with_its_source():
+    parts, computed = [BEST, replace(OTHER, url="https://a.example/b")], Computed("sum", "7")
+    result = Result([BEST], question="总数", parts=parts, computed=computed)
+    assert describe(result, "总树").splitlines() == [
+        "(Read as: 总数)",
+        "7",
+        "",
+        "Worked out (sum) from:",
+        "[1] 可以",
+        "[2] 也许",
+        "",
+        "Source:     [1] 手册.pdf, page 3",
+        "Source:     [2] a.html (常见\\u001b问题)",
+        "Address:    [2] https://a.example/b",
+        "Confidence: 10%",
+    ]
+
+
+def test_the_threshold_decides_and_a_filter_that_matches_nothing_is_said(tmp_path):
+    (file := tmp_path / "a.txt").write_text("整机保修两年。", encoding="utf-8")
+
+    def ask(*options):
+        arguments = ["ask", "保修几年", str(file), "--model=fast", *options]
+        return CliRunner().invoke(main, arguments).stdout
+
+    assert "Confidence" in ask("--threshold=0")
+    assert ask("--threshold=1").startswith("The documents do not answer")
+    assert ask("--where=path=hr/*") == "No document matches the filter 'where'.\n"
+
+
 def test_abstaining_is_said_first_and_gives_no_verdict():
-    text = describe(Result([BEST], "Yes", 0.9))
+    text = describe(Result([BEST], "Yes", 0.9), "")
     assert text.startswith("The documents do not answer this question. (90% likely)")
     assert "Verdict" not in text

@@ -12,6 +12,7 @@ import pytest
 
 from dureader.retrieval import build_index
 from serve import live
+from serve.collection import Collection
 from serve.live import LiveIndex
 from serve.web.app import create_app
 from serve.web.service import Service
@@ -68,7 +69,7 @@ def test_clients_see_whole_builds_and_old_ones_are_freed(build, built_in, monkey
     monkeypatch.setattr(live, "POLL_SECONDS", 0.01)
     done, old = threading.Event(), []
     with LiveIndex(build(1), lambda _: None) as index, ThreadPoolExecutor(4) as clients:
-        app = create_app(Service(built_in, index))
+        app = create_app(Service(built_in, [Collection(index)]))
 
         def client():
             seen, last = [], False

@@ -19,27 +19,30 @@ _PASSAGES, _QUESTION_WORDS = 6, 40
 
 
 def shown(outcome: Outcome) -> dict[str, Any]:
+    """What to add to the result's fields, and to those of each of its answers and parts."""
     result, explanation, collection = outcome.result, outcome.explanation, outcome.collection
     is_given = collection is None or not collection.is_stored
     chosen, matches = outcome.chosen[: len(result.answers)], [] if is_given else outcome.passages
     documents = {one.number: one.document for one in (*outcome.passages, *outcome.chosen)}
     origins = [_origin(one, explanation.considered) for one in chosen]
     considered = list(dict.fromkeys(explanation.considered[:_PASSAGES] + origins))
-    return result.public_fields() | {
-        "understood": outcome.query.text,
+
+    def in_source(answer: Answer) -> dict[str, Any]:
+        document = documents.get(answer.document)
+        if document is None:
+            return _in_context(answer, is_given)
+        table = table_around(answer, document, outcome.passages)
+        return _place(answer, document.text, 0, is_given) | {"name": document.name, "table": table}
+
+    return {
         "asks_verdict": outcome.query.kind == "yesno",
         "looked_up": bool(chosen) and explanation.method in ("article", "entry"),
         "question_words": explanation.question_words[:_QUESTION_WORDS],
         "answers": [
-            _answer(answer, one.document.text, 0, is_given)
-            | {
-                "name": one.document.name,
-                "method": one.method,
-                "table": table_around(one, outcome.passages),
-            }
-            | {"passage": considered.index(origin)}
+            in_source(answer) | {"method": one.method, "passage": considered.index(origin)}
             for answer, one, origin in zip(result.answers, chosen, origins, strict=True)
         ],
+        "parts": list(map(in_source, result.parts)),
         "considered": [
             _passage(documents[one.document], one.start, one.end, one.section)
             | {"number": one.document if is_given else None, "score": one.score}
@@ -54,23 +57,33 @@ def shown(outcome: Outcome) -> dict[str, Any]:
     }
 
 
+def shown_correction(result: Result) -> dict[str, Any]:
+    """As `shown`. No passage was weighed for it."""
+    places = [_in_context(one, False) for one in result.answers]
+    return {"answers": places, "parts": places, "retrieved": []}
+
+
 def written(result: Result, is_given: bool) -> dict[str, Any]:
     if result.generated is None:
         return {"cause": str(result.generation_error).partition(":")[0]}
     quotes = result.generated.quotes
     return {
         "text": result.generated.text,
-        "quotes": [_answer(one, one.context, one.context_start, is_given) for one in quotes],
+        "quotes": [asdict(one) | _in_context(one, is_given) for one in quotes],
     }
 
 
-def _answer(answer: Answer, text: str, offset: int, is_given: bool) -> dict[str, Any]:
-    """With the text around it. `text` starts at `offset` of its document."""
+def _in_context(answer: Answer, is_given: bool) -> dict[str, Any]:
+    return _place(answer, answer.context, answer.context_start, is_given)
+
+
+def _place(answer: Answer, text: str, offset: int, is_given: bool) -> dict[str, Any]:
+    """The text around an answer. `text` starts at `offset` of its document."""
     start, end = answer.start - offset, answer.end - offset
     first, last = max(start - _MARGIN, 0), end + _MARGIN
     cut = [first + offset > 0, last < len(text)]
     around = {"before": text[first:start], "after": text[end:last], "cut": cut}
-    return asdict(answer) | {"number": answer.document if is_given else None, "around": around}
+    return {"number": answer.document if is_given else None, "around": around}
 
 
 def _passage(document: Document, start: int, end: int, section: Sequence[str]) -> dict[str, Any]:

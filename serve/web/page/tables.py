@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
-from dureader.answering.candidates import Candidate
-from dureader.documents import Block, Kind
+from dureader.documents import Block, Document, Kind
+from dureader.records import Answer
 from dureader.retrieval.passages import Passage
 from dureader.tables import Table
 from dureader.text.clean import display
@@ -14,15 +14,15 @@ _ROWS, _COLUMNS = 9, 12
 _CELL_CHARACTERS = 300
 
 
-def table_around(answer: Candidate, passages: Sequence[Passage]) -> dict[str, Any] | None:
+def table_around(
+    answer: Answer, document: Document, passages: Sequence[Passage]
+) -> dict[str, Any] | None:
     """Rows of cells as HTML lists them, or None if the answer does not lie in a table."""
-    if not answer.document.blocks:
-        return None
-    rows = (one for one in passages if one.kind == Kind.ROW and one.number == answer.number)
+    rows = (one for one in passages if one.kind == Kind.ROW and one.number == answer.document)
     reaches = (one.reach for one in rows)
     if not (reach := next((r for r in reaches if r[0] <= answer.start < answer.end <= r[1]), None)):
         return None
-    table = Table.around(answer.document, reach[0], answer.start)
+    table = Table.around(document, reach[0], answer.start)
     if not (own := next((cell for cell in table.cells if cell.end > answer.start), None)):
         return None
     numbers, places = list(table.rows), sorted({cell.column for cell in table.cells})
@@ -46,7 +46,7 @@ def _near(numbers: list[int], wanted: int, count: int) -> list[int]:
 
 
 def _cells(
-    table: Table, answer: Candidate, row: int, rows: list[int], columns: list[int]
+    table: Table, answer: Answer, row: int, rows: list[int], columns: list[int]
 ) -> list[dict[str, Any]]:
     """A merged cell stands in the first of the shown rows that it reaches. Holes are filled."""
     cells, filled = [], 0
@@ -68,7 +68,7 @@ def _among(shown: Sequence[int], first: int, count: int) -> range:
     return range(bisect_left(shown, first), bisect_left(shown, first + count))
 
 
-def _parts(text: str, cell: Block, answer: Candidate) -> list[str]:
+def _parts(text: str, cell: Block, answer: Answer) -> list[str]:
     """The cell's text before the answer, in it and after it."""
     start, end = max(cell.start, answer.start), min(cell.end, answer.end)
     if start >= end:

@@ -68,7 +68,7 @@ class PageDocument(Document):
     def source(self) -> Source:
         plain = super().source()
         blocks = _Blocks(self.blocks, len(plain.text)) if self.blocks else ()
-        pages, fields = tuple(sorted(self.pages)), {"date": self.date or ""}
+        pages, fields = tuple(sorted(self.pages)), {**plain.fields, "date": self.date or ""}
         return replace(plain, blocks=blocks, pages=pages, name=self.name, fields=fields)
 
 

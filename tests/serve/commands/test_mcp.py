@@ -37,6 +37,12 @@ def test_the_sdks_client_lists_and_calls_the_tools_and_sees_a_new_build(built_in
         assert (found["id"], found["section"]) == ("假期.md", ["婚假"])
         assert await passages(question=QUESTION, where={"path": "hr/*"}) == []
 
+        strict = await client.call_tool("answer", {"question": QUESTION, "threshold": 1})
+        assert (strict.structured_content["abstains"], strict.structured_content["parts"]) == (
+            True,
+            [],
+        )
+
         refusal = await client.call_tool("answer", {"question": QUESTION, "where": {"path": 1}})
         assert refusal.is_error
         assert "where.path must be a glob" in refusal.content[0].text

@@ -10,6 +10,7 @@ import pytest
 
 from dureader import Reader
 from dureader.retrieval import Index, build_index
+from serve.collection import Collection
 from serve.web.app import create_app
 from serve.web.lanes import WAITING
 from serve.web.server import Server, listen
@@ -25,12 +26,14 @@ class Reply(NamedTuple):
 class Site:
     """A running server, and the plainest client: it sends a whole body before it reads."""
 
-    def __init__(self, reader, index=None, writer=None):
-        self.service = Service(reader, index, writer)
+    def __init__(self, reader, index=None, writer=None, collections=(), **access):
+        self.service = Service(
+            reader, collections if index is None else [Collection(index)], writer
+        )
         self.lanes = self.service.quick, self.service.batches, self.service.long
         listener = listen("127.0.0.1", 0)
         self.address = listener.getsockname()
-        self.app = create_app(self.service)
+        self.app = create_app(self.service, **access)
         self.server = Server(self.app, listener, self.service.capacity)
         self.url = self.server.url
         self.thread = threading.Thread(target=self.server.run, daemon=True)

@@ -45,6 +45,15 @@ def test_without_documents_the_index_answers(indexed_site, index, reader, manual
     assert best["text"] == manual[best["start"] : best["end"]]
 
 
+def test_a_documents_other_fields_filter_it_and_give_its_address(site):
+    documents = [{"text": "滤芯每年更换。", "team": "甲"}]
+    documents.append({"text": "滤芯每月更换。", "team": "乙", "url": "https://a.example"})
+    request = {"question": QUESTION, "documents": documents, "threshold": 0}
+    reply = site.call("/api/answer", request | {"where": {"team": "乙"}}).json
+    assert [(one["document"], one["url"]) for one in reply["parts"]] == [(1, "https://a.example")]
+    assert "where" in site.call("/api/answer", request | {"where": {"team": "丙"}}).json["note"]
+
+
 def test_without_documents_or_an_index_the_error_names_both(site):
     reply = site.call("/api/answer", {"question": QUESTION})
     assert reply.status == 422

@@ -9,14 +9,16 @@ import { listRetrieved } from "./retrieved.js";
 import { Problem, ask, write } from "./server.js";
 import { chosenSettings, chosenWriter, setUpSettings } from "./settings.js";
 import { runner } from "./status.js";
+import { asSeen } from "./uploads.js";
 
 const TOP_K = 4;
 const box = byId("question");
 const run = runner(byId("ask-status"), byId("result"), "reading");
-let pending = null; // Repeats the request that is on its way.
+let pending = null; // The request that is on its way: `{question, repeat}`.
+let waiting = []; // The questions that were sent meanwhile.
 
 export function setUpAsking(setup) {
-  setUpResult();
+  setUpResult(askAsTyped);
   conversation.setUp(showTurn);
   setUpLibrary(setup, markStale);
   setUpSettings(setup, askAgain);
@@ -24,7 +26,10 @@ export function setUpAsking(setup) {
   byId("ask").addEventListener("click", askTyped);
   byId("ask-again").addEventListener("click", askAgain);
   byId("start-afresh").addEventListener("click", () => {
-    startAfresh();
+    run.cancel();
+    [pending, waiting] = [null, []];
+    conversation.clear();
+    box.value = "";
     box.focus();
   });
   byId("ask-view").addEventListener("keydown", (event) => {
@@ -37,36 +42,46 @@ export function setUpAsking(setup) {
 
 function askTyped() {
   const question = box.value;
-  send(question, conversation.length(), () => box.value === question && (box.value = ""));
+  const isRepeat = question === (waiting.at(-1) ?? pending?.question);
+  if (pending && (isRepeat || !question.trim())) return;
+  if (pending) waiting.push(question);
+  else send(question, conversation.position());
 }
 
 /** Puts the question on show again, with the documents and settings as they are now. */
 function askAgain() {
-  if (pending) pending();
-  else if (conversation.shown()) send(conversation.shown().question, conversation.position());
+  const turn = conversation.shown();
+  if (pending) pending.repeat();
+  else if (turn) send(turn.question, turn.after, conversation.position());
 }
 
-function send(question, position, onAnswered = () => {}) {
-  const repeat = (pending = () => send(question, position, onAnswered));
+const askAsTyped = () => send(conversation.shown().question, null, conversation.position());
+
+/** `after` is the place of the turn that it follows, and `place` that of one which it replaces. */
+function send(question, after, place = undefined) {
+  const own = (pending = { question, repeat: () => send(question, after, place) });
   // A retry runs this again, and so sends what the page holds by then.
   async function request(signal) {
     const scope = currentScope();
     if (!question.trim()) throw new Problem("needQuestion");
     if (scope.documents?.length === 0) throw new Problem("needDocuments");
-    const history = conversation.historyBefore(position, scope.origin);
-    const { documents } = scope;
-    const body = { question, history, documents, top_k: TOP_K, ...chosenSettings() };
-    const turn = { question, scope, reply: await ask(body, signal) };
-    if (chosenWriter() && !signal.aborted) addWritten(turn, body);
+    const history = conversation.historyUpTo(after, scope);
+    const documents = scope.documents && (await Promise.all(scope.documents.map(asSeen)));
+    const { collection } = scope;
+    const body = { question, history, collection, documents, top_k: TOP_K, ...chosenSettings() };
+    const reply = await ask(body, signal);
+    const turn = { question, after, scope, documents, reply, follows: history.length > 0 };
+    if (chosenWriter() && !signal.aborted && !reply.correction) addWritten(turn, body);
     return turn;
   }
   function show(turn) {
     noteIndex(turn.reply.index);
-    onAnswered();
-    conversation.put(position, turn);
+    if (box.value === question && place === undefined) box.value = "";
+    conversation.put(turn, place);
     byId("answer").scrollIntoView({ block: "nearest" });
+    if (waiting.length) send(waiting.shift(), conversation.position());
   }
-  run(request, show).then(() => pending === repeat && (pending = null));
+  run(request, show).then(() => pending === own && (pending = null));
   byId("ask-status").scrollIntoView({ block: "nearest" });
 }
 
@@ -78,8 +93,6 @@ async function addWritten(turn, body) {
 }
 
 function showTurn(turn) {
-  run.cancel();
-  pending = null;
   byId("result").hidden = !turn;
   byId("outcome").classList.toggle("answered", Boolean(turn));
   box.dataset.placeholder = turn ? "followUpHint" : "questionHint";
@@ -94,16 +107,10 @@ function markStale() {
   byId("stale").hidden = !turn || isCurrent(turn.scope, turn.reply.index);
 }
 
-function startAfresh() {
-  conversation.clear();
-  box.value = "";
-}
-
 function exampleButton({ kind, question }) {
   function tryIt() {
-    startAfresh();
     showOrigin("sample");
-    send(question, 0);
+    send(question, null);
   }
   return element(
     "button",

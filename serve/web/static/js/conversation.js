@@ -2,6 +2,7 @@
 
 import { byId, element, fill, press, reveal } from "./dom.js";
 import { phrase } from "./language.js";
+import { isSamePlace } from "./library.js";
 import { slicer } from "./text.js";
 
 const SENT_TURNS = 10;
@@ -11,24 +12,30 @@ let turns = [];
 let current = 0;
 let onShow = null;
 
-/** `show` gets the turn to show, `{question, scope, reply}`, or nothing if there is none. */
+/**
+ * `show` gets the turn to show, or nothing if there is none. A turn is `{question, scope, reply}`,
+ * with the place of the turn that it follows as `after`.
+ */
 export const setUp = (show) => (onShow = show);
-export const length = () => turns.length;
-export const position = () => current;
+export const position = () => (turns.length ? current : null);
 export const shown = () => turns[current];
 
-const answerOf = ({ reply }) => (reply.abstains ? null : reply.answers[0].display_text);
+const answerOf = ({ reply }) =>
+  reply.computed?.text ?? (reply.parts.map((one) => one.display_text).join("\n") || null);
 
-/** What was asked of the examples, say, is no context for a question to the index. */
-export function historyBefore(end, origin) {
-  const earlier = turns.slice(0, end).filter((turn) => turn.scope.origin === origin);
-  return earlier.slice(-SENT_TURNS).map((turn) => {
+/** The turn at `place` and those that it follows. Those put to other documents are no context. */
+export function historyUpTo(place, scope) {
+  const history = [];
+  for (let turn = turns[place]; turn && history.length < SENT_TURNS; turn = turns[turn.after]) {
     const answer = answerOf(turn);
-    return { question: turn.question, answer: answer && slicer(answer)(0, SENT_CHARACTERS) };
-  });
+    if (!isSamePlace(turn.scope, scope)) continue;
+    history.unshift({ question: turn.question, answer: answer && slicer(answer)(0, SENT_CHARACTERS) });
+  }
+  return history;
 }
 
-export function put(place, turn) {
+/** Puts a turn in the place of an earlier one, or else at the end. */
+export function put(turn, place = turns.length) {
   turns[place] = turn;
   listTurns(place);
 }

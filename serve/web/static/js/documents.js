@@ -6,6 +6,7 @@ import { reword, translate, translateAll } from "./language.js";
 import { recall, remember } from "./memory.js";
 
 // Each is {content, removal}. A removed one keeps its place, with the number of its removal.
+// A file's new version also has `replaces`: the number of the old one's removal.
 let entries = [];
 const cards = new WeakMap();
 let changed = null;
@@ -38,7 +39,8 @@ export const currentDocuments = () =>
 
 /** Adds a file's documents in place of those in `replaced`, which Undo brings back. */
 export function addFromFile(documents, replaced) {
-  entries.push(...documents.map(entryOf));
+  const replaces = replaced.length ? removals() + 1 : 0;
+  entries.push(...documents.map((content) => ({ ...entryOf(content), replaces })));
   remove(present().filter((entry) => isBlank(entry) || replaced.includes(entry.content)));
 }
 
@@ -51,6 +53,7 @@ function remove(unwanted) {
 
 function undo() {
   const latest = removals();
+  entries = entries.filter((entry) => entry.replaces !== latest);
   for (const entry of entries) if (entry.removal === latest) entry.removal = 0;
   remove(present().filter(isBlank));
   if (!removals()) byId("add-document").focus({ preventScroll: true });
@@ -61,7 +64,9 @@ function save() {
   const pasted = entries.filter((entry) => !entry.content.name && !isBlank(entry));
   const choices = [
     entries,
-    entries.filter((entry) => !entry.removal || pasted.includes(entry)),
+    entries
+      .filter((entry) => !entry.removal || pasted.includes(entry))
+      .map((entry) => ({ ...entry, replaces: 0 })),
     pasted,
   ];
   return choices.some((kept) => remember("documents", kept)) || !pasted.length;

@@ -42,6 +42,9 @@ export function translatePage() {
 
 export function switchLanguage() {
   language = language === "zh" ? "en" : "zh";
-  history.replaceState(null, "", language === "en" ? "?lang=en" : location.pathname);
+  const address = new URL(location);
+  if (language === "en") address.searchParams.set("lang", "en");
+  else address.searchParams.delete("lang");
+  history.replaceState(null, "", address);
   translatePage();
 }

@@ -1,10 +1,10 @@
 // What is searched: the user's own documents, the server's index, or the examples' documents.
 
 import { fileCard } from "./cards.js";
+import { chosenCollection, onCollectionChange } from "./collections.js";
 import { currentDocuments, setUpDocuments } from "./documents.js";
 import { byId, element, fill } from "./dom.js";
 import { phrase } from "./language.js";
-import { recall, remember } from "./memory.js";
 import { fetchSetup } from "./server.js";
 import { setUpTabs } from "./tabs.js";
 import { countCodePoints } from "./text.js";
@@ -12,58 +12,63 @@ import { setUpUploads } from "./uploads.js";
 
 let origin = "own";
 let home = "own"; // Where the user was before the examples.
-let index = null;
 let samples = [];
 let showTab = null;
 let changed = null;
 
 export function setUpLibrary(setup, onChange) {
-  [index, samples] = [setup.index, setup.examples.documents];
+  samples = setup.examples.documents;
+  home = chosenCollection() ? "index" : "own";
   changed = () => {
     describeScope();
     onChange();
   };
-  const wanted = recall("origin") ?? "index";
-  byId("index-tab").hidden = !index;
+  byId("index-tab").hidden = !chosenCollection();
   fill(
     byId("sample-documents"),
     samples.map((one) => fileCard(one)),
   );
   setUpDocuments(changed);
   setUpUploads(setup, () => showOrigin("own"));
-  showTab = setUpTabs(byId("origins"), (id) => {
-    origin = id.replace("-tab", "");
-    if (origin !== "sample") remember("origin", (home = origin));
-    changed();
-  });
-  showOrigin(index ? wanted : "own");
-  // The usual way back from indexing again is from another window.
-  if (index)
+  showTab = setUpTabs(byId("origins"), onShow, `${home}-tab`);
+  onCollectionChange(() => showOrigin("index"));
+  // The usual way back from changing the files is from another window.
+  if (chosenCollection())
     addEventListener("focus", () =>
       fetchSetup().then(
-        (now) => noteIndex(now.index),
+        (now) => now.collections.forEach(noteIndex),
         () => {},
       ),
     );
 }
 
+function onShow(id) {
+  origin = id.replace("-tab", "");
+  if (origin !== "sample") home = origin;
+  changed();
+}
+
 export const showOrigin = (name) => showTab(`${name}-tab`);
 
 export function noteIndex(latest) {
-  index = latest ?? index;
+  if (latest && latest.name === chosenCollection().name) Object.assign(chosenCollection(), latest);
   changed();
 }
 
 /** An index is asked by sending no documents. */
 export function currentScope() {
-  return { origin, documents: { own: currentDocuments(), sample: samples }[origin] };
+  if (origin === "index") return { origin, collection: chosenCollection().name };
+  return { origin, documents: origin === "own" ? currentDocuments() : samples };
 }
+
+export const isSamePlace = (one, other) =>
+  one.origin === other.origin && one.collection === other.collection;
 
 /** Whether a reply from `scope`, or from that build of the index, is from what is searched now. */
 export function isCurrent(scope, askedIndex) {
   const now = currentScope();
-  if (scope.origin !== now.origin) return false;
-  if (origin === "index") return askedIndex.build === index.build;
+  if (!isSamePlace(scope, now)) return false;
+  if (origin === "index") return askedIndex.build === chosenCollection().build;
   const same = (one, other) =>
     one === other || (!one.name && one.text === other.text && one.title === other.title);
   return (
@@ -74,13 +79,14 @@ export function isCurrent(scope, askedIndex) {
 
 function describeScope() {
   const { documents } = currentScope();
-  const count = documents?.length ?? index.size;
+  const count = documents?.length ?? chosenCollection().size;
+  const title = origin === "index" && chosenCollection().title;
   const characters = documents?.reduce((sum, { text }) => sum + countCodePoints(text), 0) ?? 0;
   const back = { class: "link", onclick: leaveExamples };
   fill(
     byId("scope"),
     phrase("searching"),
-    element("b", {}, phrase(`scope_${origin}`, { count, characters })),
+    element("b", {}, phrase(`scope_${title ? "titled" : origin}`, { count, characters, title })),
     origin === "sample" && phrase(`backTo_${home}`, {}, "button", back),
   );
 }

@@ -32,3 +32,9 @@ export function sectionPath(section) {
   const steps = section.map((name) => element("span", {}, name));
   return section.length > 0 && element("span", { class: "section", lang: "zh-CN" }, steps);
 }
+
+/** A document names its own address, so no scheme but the web's may become a link. */
+export function originalLink({ url }) {
+  const attributes = { href: url, target: "_blank", rel: "noopener", class: "original" };
+  return /^https?:\/\//i.test(url ?? "") && phrase("original", {}, "a", attributes);
+}

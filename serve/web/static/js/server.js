@@ -1,6 +1,7 @@
 // Talks to the server. Addresses are relative, so the page works under a proxy's path prefix.
 
 import { causeOf } from "./causes.js";
+import { recall } from "./memory.js";
 
 /**
  * A failure to show. `key` names its wording, `subject` is the file at fault, and `detail` is the
@@ -13,22 +14,32 @@ export class Problem extends Error {
   }
 }
 
-const KEYS = { 400: "refused", 413: "tooLarge", 422: "refused", 503: "busy" };
+const KEYS = {
+  400: "refused",
+  401: "wrongKey",
+  403: "forbidden",
+  404: "gone",
+  413: "tooLarge",
+  422: "refused",
+  503: "busy",
+  507: "notSaved",
+};
 
-async function call(route, options, names = []) {
+async function call(route, options, names = [], read = (response) => response.json()) {
   let response;
   try {
     // Behind a proxy, this header is how the server knows its own page.
     const headers = { ...options?.headers, "X-Requested-With": "dureader" };
-    response = await fetch(`page/${route}`, { ...options, headers });
+    if (recall("key")) headers.Authorization = `Bearer ${recall("key")}`;
+    response = await fetch(route, { ...options, headers });
   } catch {
     throw new Problem("offline");
   }
   // A proxy's error page is not JSON.
-  const body = await response.json().catch(() => null);
+  const body = await (response.ok ? read(response) : response.json()).catch(() => null);
   if (response.ok && body) return body;
   const key = KEYS[response.status] ?? "failed";
-  if (key === "busy" || key === "failed" || !body?.error) throw new Problem(key);
+  if (!["refused", "tooLarge"].includes(key) || !body?.error) throw new Problem(key);
   const detail = body.error;
   const subject = names.find((name) =>
     [":", ",", " "].some((mark) => detail.startsWith(name + mark)),
@@ -42,12 +53,17 @@ async function call(route, options, names = []) {
   });
 }
 
-export const fetchSetup = () => call("setup");
+export const fetchSetup = () => call("page/setup");
 
-export const ask = (request, signal) => post("ask", request, signal);
-export const write = (request) => post("write", request);
+export const ask = (request, signal) => post("page/ask", request, signal);
+export const write = (request) => post("page/write", request);
 
-function post(route, request, signal = null) {
+export const get = (route, query) => call(`${route}?${new URLSearchParams(query)}`);
+export const erase = (route) => call(route, { method: "DELETE" });
+export const download = (route, query) =>
+  call(`${route}?${new URLSearchParams(query)}`, {}, [], (response) => response.blob());
+
+export function post(route, request, signal = null) {
   const headers = { "Content-Type": "application/json" };
   return call(route, { method: "POST", headers, body: JSON.stringify(request), signal });
 }
@@ -59,7 +75,7 @@ export async function upload(route, form, maxBytes, signal = null) {
   }
   try {
     return await call(
-      route,
+      `page/${route}`,
       { method: "POST", body: form, signal },
       files.map((file) => file.name),
     );

@@ -1,9 +1,13 @@
 // Tab lists: one stop in the tab order, and arrow keys to move within it.
 
 import { byId } from "./dom.js";
+import { recall, remember } from "./memory.js";
 
-/** Shows the first tab of `list`. Returns a function that shows the tab with a given id. */
-export function setUpTabs(list, onShow = () => {}) {
+/**
+ * Shows the tab that was shown before a reload, or else the one with the id `first`, or the first.
+ * Returns a function that shows the tab with a given id.
+ */
+export function setUpTabs(list, onShow = () => {}, first = null) {
   const tabs = [...list.querySelectorAll("[role=tab]:not([hidden])")];
 
   function show(chosen) {
@@ -12,6 +16,7 @@ export function setUpTabs(list, onShow = () => {}) {
       tab.tabIndex = tab === chosen ? 0 : -1;
       byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
     }
+    remember(list.id, chosen.id);
     onShow(chosen.id);
   }
 
@@ -25,6 +30,7 @@ export function setUpTabs(list, onShow = () => {}) {
       show(next);
     });
   });
-  show(tabs[0]);
+  const named = (id) => tabs.find((tab) => tab.id === id);
+  show(named(recall(list.id)) ?? named(first) ?? tabs[0]);
   return (id) => show(byId(id));
 }

@@ -44,6 +44,24 @@ export function setUpUploads(setup, onStart) {
   acceptDrops(add);
 }
 
+const WEB_PAGE = /^\s*<(!doctype|html|body|main|article|section|div|p|h[1-6]|[oud]l|table)\b[^]*>\s*$/i;
+const readPages = new WeakMap();
+
+/** Pasted HTML is read as a saved page is, so its tags go and its lists keep their numbers. */
+export async function asSeen(content) {
+  if (content.name || !WEB_PAGE.test(content.text)) return content;
+  if (!readPages.has(content)) {
+    const form = new FormData();
+    form.set("file", new File([content.text], "pasted.html"));
+    form.set("encoding", "utf-8");
+    const read = await upload("extract", form, Infinity).catch(() => null);
+    if (!read) return content; // The reader can also take it as it is.
+    const [{ text, blocks, title }] = read.documents;
+    readPages.set(content, { text, blocks, title: content.title ?? (title === "pasted" ? null : title) });
+  }
+  return readPages.get(content);
+}
+
 function acceptDrops(add) {
   const overlay = byId("drop-overlay");
   const wanted = (event) => event.dataTransfer.types.includes("Files") && !byId("ask-view").hidden;

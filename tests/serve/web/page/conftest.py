@@ -71,7 +71,7 @@ def visit(context, plain_site):
         page.on("request", lambda one: one.url.startswith(site.url) or faults.append(one.url))
         page.on("console", lambda note: "Policy" in note.text and faults.append(note.text))
         page.goto(f"{site.url}/{query}")
-        page.wait_for_selector("#examples button")
+        page.wait_for_selector("#question:visible, #key:visible")
         return page
 
     yield open_page

@@ -112,3 +112,45 @@ def test_enter_does_not_ask_while_an_input_method_composes(visit):
     assert page.get_attribute("#result", "aria-busy") is None
     request, _ = answered(page, lambda: page.keyboard.press("Enter"))
     assert request["question"] == "滤芯多久更换"
+
+
+def test_a_follow_up_follows_the_turn_on_show_and_may_be_asked_as_typed(visit):
+    page = visit()
+    paste(page, FEES)
+    for question in ("货车的夜间收费是多少？", "轿车的白天收费是多少？"):
+        ask(page, question)
+    answered(page, page.locator("#examples button").first.click)
+    page.click("#own-tab")
+    page.locator("#turns button").first.click()
+    request, _ = ask(page, "那客车呢？")
+    assert [turn["question"] for turn in request["history"]] == ["货车的夜间收费是多少？"]
+    request, _ = answered(page, page.get_by_role("button", name="按原话提问").click)
+    assert (request["question"], request["history"]) == ("那客车呢？", [])
+    expect(page.locator("#turns li")).to_have_count(4)
+
+
+def test_a_question_waits_for_the_one_before_it(visit, plain_site):
+    page, questions = visit(), ["货车的夜间收费是多少？", "那客车呢？"]
+    paste(page, FEES)
+    with plain_site.stalled():
+        for question in (*questions, questions[1]):
+            page.fill("#question", question)
+            page.press("#question", "Enter")
+    expect(page.locator("#turns span:first-child")).to_have_text(questions)
+    expect(page.locator(".understood")).to_contain_text("客车的夜间收费")
+    expect(page.locator("#result")).to_have_attribute("aria-busy", "false")
+
+
+def test_a_reload_keeps_the_model_the_length_and_the_tabs(visit, start_site):
+    with start_site(Reader.load("lead")) as site:
+        page = visit(site)
+        page.get_by_role("radio", name="fast").check()
+        page.select_option("#length", "short")
+        page.click("#sample-tab")
+        page.click("#analysis-tab")
+        page.reload()
+        expect(page.locator("#analysis-view")).to_be_visible()
+        page.click("#ask-tab")
+        request, _ = ask(page)
+        assert (request["model"], request["length"]) == ("fast", "short")
+        expect(page.locator("#sample")).to_be_visible()

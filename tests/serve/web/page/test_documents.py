@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from serve.web import limits
-from tests.serve.web.page.using import TEXT, answered, ask, file, lines, paste, pasted, pdf
+from tests.serve.web.page.using import TEXT, answered, ask, file, lines, marked, paste, pasted, pdf
 
 
 def test_pasted_text_survives_removal_an_example_a_reload_and_a_link(visit):
@@ -107,3 +107,25 @@ def test_a_bad_file_is_named_with_its_cause_in_the_pages_language(visit, tmp_pat
     (tmp_path / "大.txt").write_bytes(bytes(limits.UPLOAD_BYTES + 1))
     page.set_input_files("#files", tmp_path / "大.txt")
     expect(alerts).to_have_text(["大.txt: The file is over the limit of 32 MiB."])
+
+
+def test_undo_puts_a_files_old_version_in_place_of_the_new(visit):
+    page = visit()
+    for text in ("第一版", "第二版", "第三版"):
+        page.set_input_files("#files", file("a.txt", text))
+        expect(page.locator("#documents .preview")).to_have_text([text])
+    for text in ("第二版", "第一版"):
+        page.click("#undo")
+        expect(page.locator("#documents .preview")).to_have_text([text])
+
+
+def test_pasted_html_is_shown_without_its_tags_and_with_its_numbers(visit):
+    page = visit()
+    html = "<p>更换滤芯的步骤：</p><ol><li>关闭阀门。</li><li>拧下滤瓶。</li></ol>"
+    paste(page, html)
+    ask(page, "怎么更换滤芯")
+    marked(page)
+    expect(page.locator(".source-text")).to_have_text(
+        "更换滤芯的步骤： 1. 关闭阀门。 2. 拧下滤瓶。"
+    )
+    assert pasted(page) == [html]

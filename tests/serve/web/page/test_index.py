@@ -56,7 +56,7 @@ def test_the_retrieved_card_is_the_passage_that_matched(visit, collection):
 
 
 def test_after_an_example_it_is_clear_what_is_searched(visit, collection):
-    page = visit(collection[1])
+    page = visit(collection[1], "?tools")
     answered(page, page.locator("#examples button").first.click)
     expect(page.locator("#scope b")).to_contain_text("示例文档")
     assert ask(page)[0]["documents"]

@@ -7,6 +7,9 @@ export const ANSWERS = {
   confidence: { zh: "置信度", en: "Confidence" },
   quoteConfidence: { zh: "摘录的置信度", en: "Quote's confidence" },
   understood: { zh: "理解为：{text}", en: "Understood as: {text}" },
+  asTyped: { zh: "按原话提问", en: "Ask as typed" },
+  computedFrom: { zh: "由以下原文算出：", en: "Worked out from these quotes:" },
+  original: { zh: "打开原文", en: "Open the original" },
   unsure: {
     zh: "模型对这个答案没有把握，请对照原文。",
     en: "The model is unsure of this answer. Check it against the source.",
