@@ -14,6 +14,7 @@ from dureader.documents import Document as Text
 from dureader.errors import InputError, check_top_k, needs_extra
 from dureader.files.folders import named, read_paths
 from dureader.files.formats import SUFFIXES, check_encoding, extract
+from dureader.query.terms import ASKING, COURTESY
 from dureader.reader import Reader
 from dureader.records import Answer, Length
 from dureader.reranking import document_shares
@@ -195,6 +196,40 @@ class DuReaderReader(_WithModel):
             "yesno_score": result.yesno_score,
             "entity_answers": list(result.entity_answers),
         }
+
+
+def opensearch_options() -> dict[str, Any]:
+    """The `settings` and `mappings` of an `OpenSearchDocumentStore` for Chinese, with no plugin.
+
+    As in our own index, the terms are characters and their pairs, and a question's asking words
+    are not searched for. `structure` is stored and not indexed.
+
+    Example:
+        >>> store = OpenSearchDocumentStore(hosts="http://localhost:9200", **opensearch_options())
+        >>> retriever = OpenSearchBM25Retriever(document_store=store, top_k=20)
+    """
+    analyzers, fields = {}, {}
+    for name, last in (("characters", []), ("pairs", ["cjk_bigram"])):
+        analyzers[name] = {"tokenizer": "standard", "filter": ["cjk_width", "lowercase", *last]}
+        analyzers[f"asked_{name}"] = analyzers[name] | {"char_filter": ["asking"]}
+        fields[name] = {"type": "text", "analyzer": name, "search_analyzer": f"asked_{name}"}
+    asking = f"{COURTESY.pattern}|{ASKING.pattern}|[吗呢]"
+    filters = {"asking": {"type": "pattern_replace", "pattern": asking, "replacement": " "}}
+    keyword = {"type": "keyword", "ignore_above": 1000}
+    return {
+        "settings": {
+            "analysis": {"analyzer": analyzers, "char_filter": filters},
+            "index.query.default_field": ["content", "content.pairs"],
+        },
+        "mappings": {
+            "date_detection": False,  # Or one document's 2026-01-01 would refuse another's 待定.
+            "dynamic_templates": [{"text": {"match_mapping_type": "string", "mapping": keyword}}],
+            "properties": {
+                "content": fields["characters"] | {"fields": {"pairs": fields["pairs"]}},
+                "structure": {"type": "text", "index": False},
+            },
+        },
+    }
 
 
 def _made_up_name(stream: ByteStream) -> str:
