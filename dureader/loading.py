@@ -1,17 +1,21 @@
 """Puts a saved model's parts together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dureader import migrations
+from dureader.answering.evidence import Evidence, read
 from dureader.answering.runs.ranker import RunRanker
 from dureader.answering.scorer import Scorer
+from dureader.query.parse import Query
 from dureader.reading.baselines import BASELINES, Baseline
 from dureader.reading.encoder.model import Encoder
 from dureader.reading.readings import Network
 from dureader.reading.saved import FAST, MEANING, ONNX_GRAPHS, ModelInfo, model_folder
 from dureader.reading.span.extractor import Extractor, SpanExtractor
 from dureader.reading.span.passages import PassageNetwork
+from dureader.retrieval.passages import Passage
 
 
 @dataclass(frozen=True)
@@ -22,9 +26,12 @@ class Model:
     scorer: Scorer = field(default_factory=Scorer)
     ranker: RunRanker | None = None
     """Proposes runs of sentences when a long answer is asked for."""
-    passages: int = 6
-    long_passages: int = 12
-    """How many passages it reads in full for a question, and for a long answer."""
+    rounds: tuple[int, int] = (4, 4)
+    """How many passages it reads at first, and how many more if none of those plainly answers."""
+
+    def read(self, query: Query, passages: Sequence[Passage]) -> list[Evidence]:
+        first, more = self.rounds
+        return read(self.network, query, passages, first, more * 3 // 2 if query.length == "long" else more)
 
 
 def load_model(
@@ -52,7 +59,7 @@ def span_model(
     spans: SpanExtractor, scorer: Scorer | None, ranker: RunRanker | None
 ) -> Model | Extractor:
     """Without a scorer, a network answers alone, so that its scores are its own."""
-    return Model(PassageNetwork(spans), scorer, ranker, 8, 8) if scorer else spans
+    return Model(PassageNetwork(spans), scorer, ranker, (8, 0)) if scorer else spans
 
 
 def fitted_parts(folder: Path | None, built_in: Path) -> tuple[Scorer | None, RunRanker | None]:

@@ -13,7 +13,6 @@ from dureader.answering.bare import explain_bare, own_candidates
 from dureader.answering.candidates import Candidate, distinct
 from dureader.answering.choose import choose
 from dureader.answering.conclude import ENTITY_SOURCES, conclude
-from dureader.answering.evidence import read
 from dureader.answering.explain import explain
 from dureader.answering.propose import propose
 from dureader.answering.scorer import Scorer
@@ -101,13 +100,10 @@ def answer_query(model: Model, query: Query, collection: Index) -> Outcome:
 def scored_candidates(
     model: Model, query: Query, collection: Index, passages: Sequence[Passage]
 ) -> list[Candidate]:
-    ranker = model.ranker if query.length == "long" else None
-    evidence = read(
-        model.network, query, passages, model.long_passages if ranker else model.passages
-    )
+    evidence = model.read(query, passages)
     candidates = propose(query, evidence)
-    if ranker:
-        candidates += ranker.propose(query, pages(collection, passages), evidence)
+    if model.ranker and query.length == "long":
+        candidates += model.ranker.propose(query, pages(collection, passages), evidence)
     return model.scorer.score(query, passages, candidates)
 
 

@@ -47,6 +47,6 @@ def document_shares(
 
 def _reranked(model: Model, query: Query, passages: Sequence[Passage]) -> list[Passage]:
     passages = with_likeliest_rows(query, passages)
-    candidates = propose(query, read(model.network, query, passages, None))
+    candidates = propose(query, read(model.network, query, passages, len(passages)))
     shares = shares_of(model.scorer.score(query, passages, candidates))
     return [replace(evidence.passage, score=share) for evidence, share in shares.items()]

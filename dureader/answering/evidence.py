@@ -12,6 +12,8 @@ from dureader.retrieval.passages import Passage, Range
 from dureader.text.clean import fold
 
 _MAX_SPAN_TOKENS = 80
+_PLAIN = 2.0
+"""A passage plainly answers if its logits are both above this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +60,20 @@ class Evidence:
 
 
 def read(
-    network: Network, query: Query, passages: Sequence[Passage], keep: int | None
+    network: Network, query: Query, passages: Sequence[Passage], first: int, more: int = 0
 ) -> list[Evidence]:
-    """The network reads `keep` of the passages in full, or all of them."""
-    readings = network.read(query.bare, [(one.path, one.pieces) for one in passages], keep)
+    """The network reads the `first` passages. Unless one plainly answers, it picks `more`.
+
+    A long answer is chosen among many passages, so for one it never stops early.
+    """
+    rows = [(one.path, one.pieces) for one in passages]
+    readings = list(network.read(query.bare, rows[:first], None))
+    is_plain = any(one and min(one.relevance, one.answerable) > _PLAIN for one in readings)
+    if more and rows[first:] and (query.length == "long" or not is_plain):
+        readings += network.read(query.bare, rows[first:], more)
     return [
         _decode(passage, rank, reading)
-        for rank, (passage, reading) in enumerate(zip(passages, readings, strict=True))
+        for rank, (passage, reading) in enumerate(zip(passages, readings, strict=False))
         if reading is not None and (reading.offsets >= 0).any()
     ]
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dureader.answering.evidence import read
 from dureader.answering.runs.readings import read_runs
 from dureader.answering.runs.runs import Runs
 from dureader.data.predictions import submitted_text
@@ -36,7 +35,7 @@ def run_example(
     query, collection = parse_query(question.text, "long"), Index.of(question.documents)
     passages = search(query, collection)
     own = pages(collection, passages)
-    evidence = read(model.network, query, passages, model.long_passages)
+    evidence = model.read(query, passages)
     if (found := read_runs(query, own, evidence)) is None:
         return None
     runs, units = found.runs, []

@@ -1,6 +1,7 @@
 """Keeps a network's readings on disk, so that a fit that was stopped does not read them again."""
 
 import hashlib
+import os
 import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +25,7 @@ class Remembering:
         key = hashlib.sha1(ascii((question, rows, keep, self.states)).encode()).hexdigest()
         if not (file := self.folder / key).exists():
             readings = [one and self._small(one) for one in self.network.read(question, rows, keep)]
-            (scratch := self.folder / "partial").write_bytes(pickle.dumps(readings))
+            (scratch := file.with_suffix(f".{os.getpid()}")).write_bytes(pickle.dumps(readings))
             scratch.replace(file)
         return pickle.loads(file.read_bytes())
 
