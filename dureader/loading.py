@@ -31,7 +31,8 @@ class Model:
 
     def read(self, query: Query, passages: Sequence[Passage]) -> list[Evidence]:
         first, more = self.rounds
-        return read(self.network, query, passages, first, more * 3 // 2 if query.length == "long" else more)
+        more += more // 2 * (query.length == "long")
+        return read(self.network, query, passages, first, more)
 
 
 def load_model(

@@ -30,6 +30,8 @@ class Candidate:
     """The passage that it was proposed from. None from a bare network or a baseline."""
     features: dict[str, float] = field(default_factory=dict, compare=False, repr=False)
     """What its proposer knows of it; once it is scored, all that the scorer saw."""
+    is_run: bool = False
+    """Whether the ranker of long answers proposed it."""
 
     @property
     def text(self) -> str:
@@ -38,11 +40,6 @@ class Candidate:
     @property
     def is_short(self) -> bool:
         return self.method in ("span", "cell")
-
-    @property
-    def is_run(self) -> bool:
-        """Whether the ranker of long answers proposed it."""
-        return self.features.get("run_value", 0) > 0
 
 
 def distinct(candidates: Iterable[Candidate], count: int) -> list[Candidate]:

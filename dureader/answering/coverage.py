@@ -12,12 +12,18 @@ from dureader.query.terms import topic
 from dureader.retrieval.lexicon import lexicon
 from dureader.retrieval.terms import Tokens
 from dureader.text.clean import fold
+from dureader.text.quantities import quantities
 
 _MAX_CHARACTERS, _MAX_WORDS = 200, 24
 _CONTENT_TAGS = ("n", "v", "a", "j", "l", "i", "b", "s", "t", "x")
 _NAME_TAGS = ("nr", "ns", "nt", "nz")
 _LATIN = re.compile(r"[a-z]{2,}")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_COUNTED = re.compile(r"(?:几|多少)(?=\w)")
+_MEASURES = {
+    "多久|多长时间|期限": {"time", "months", "个工作日", "工作日"},
+    "钱|[价费]": {"yuan", "美元"},
+}
 _SHORT_FORM = 0.8
 """How far 医保 counts as held by 医疗保险."""
 
@@ -48,6 +54,7 @@ class Coverage:
                 ("figures", "figure"),
             )
         }
+        self._dimensions = _dimensions(query)
         self.everywhere = "\n".join(folded := [fold(text) for text in texts])
         counts = np.array([sum(word in text for text in folded) for word in self.words])
         self._weights = np.log1p((len(texts) + 1) / (counts + 1))
@@ -84,6 +91,12 @@ class Coverage:
             "look_alike": float(any(self._has_look_alike(word, text) for word in missing)),
         }
 
+    def measure(self, text: str) -> float:
+        """1 if the text has an amount of the kind asked for, -1 if not, and 0 if none is asked."""
+        if not self._dimensions:
+            return 0.0
+        return 1.0 if any(one.dimension in self._dimensions for one in quantities(text)) else -1.0
+
     def named(self, label: str) -> float:
         """The share of a heading's or a label's characters that the question holds."""
         letters = [letter for letter in fold(label) if letter.isalnum()]
@@ -106,6 +119,16 @@ class Coverage:
 
     def _share(self, values: np.ndarray) -> float:
         return float(values @ self._weights / self._weights.sum()) if self.words else 0.0
+
+
+def _dimensions(query: Query) -> set[str]:
+    """What the amount that a question asks for measures: time for 几天, money for 多少钱."""
+    if query.kind not in ("quantity", "time"):
+        return set()
+    text = fold(query.text)
+    counted = {one.dimension for one in quantities(_COUNTED.sub("\n7", text)) if one.value == 7}
+    named = (own for words, own in _MEASURES.items() if re.search(words, text))
+    return counted - {""} or set().union(*named)
 
 
 def held(word: str, text: str) -> float:

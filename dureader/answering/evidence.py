@@ -12,8 +12,8 @@ from dureader.retrieval.passages import Passage, Range
 from dureader.text.clean import fold
 
 _MAX_SPAN_TOKENS = 80
-_PLAIN = 2.0
-"""A passage plainly answers if its logits are both above this."""
+_PLAIN = 1.5
+"""A passage plainly answers if its `answerable` logit is above this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ def read(
     """
     rows = [(one.path, one.pieces) for one in passages]
     readings = list(network.read(query.bare, rows[:first], None))
-    is_plain = any(one and min(one.relevance, one.answerable) > _PLAIN for one in readings)
+    is_plain = any(one and one.answerable > _PLAIN for one in readings)
     if more and rows[first:] and (query.length == "long" or not is_plain):
         readings += network.read(query.bare, rows[first:], more)
     return [

@@ -29,6 +29,8 @@ from dureader.text.clean import fold
 
 Row = dict[str, float]
 
+EXTENT = "extent_"
+"""Starts the name of each feature of a candidate that is not one of its passage."""
 _FAR = 10  # Logits are clipped here.
 _ENTRY_MARK = re.compile(r"^(?:问题?|q)?\s?\d{0,3}\s?[:.、)]")
 _JOINS = re.compile("[和与及跟、]|分别|各")
@@ -49,7 +51,8 @@ def passage_features(
         | _of_reading(one)
         | _of_place(query, one.passage, coverage)
         | _of_row(one, coverage)
-        | coverage.gaps(fold(one.passage.searchable))
+        | coverage.gaps(text := fold(one.passage.searchable))
+        | {"measure": coverage.measure(text)}
         | {"search": one.passage.score / top, "search_rank": np.log1p(one.rank)}
         for one in evidence
     ]
@@ -65,14 +68,13 @@ def extent_features(query: Query, candidate: Candidate, coverage: Coverage) -> R
     inside = evidence.holds([extent])[0] & is_own
     marks = sigmoid(evidence.reading.inside[evidence.tokens])
     listed = listed_blocks(candidate.document, extent)
-    overlap = coverage.overlap(text)
     how = query.kind == "method"
-    return {
+    features = {
         **dict.fromkeys(_PROPOSED, 0.0),
         **candidate.features,
         **{f"is_{method}": method == candidate.method for method in get_args(Method)},
         "is_run": candidate.is_run,
-        "extent_size": np.log1p(size),
+        "size": np.log1p(size),
         "too_long": size > COMFORTABLE,
         "too_long_for_fact": size > COMFORTABLE and not how,
         "far_too_long": size > LONGEST,
@@ -86,9 +88,10 @@ def extent_features(query: Query, candidate: Candidate, coverage: Coverage) -> R
         "leads_on": text.rstrip().endswith(":"),
         "has_figure": query.kind in ("quantity", "time") and bool(re.search(r"[\d一-十两]", text)),
         "echo": coverage.named(text[:COMFORTABLE]),
-        "extent_letters": overlap["letters"],
-        "extent_words": overlap["words"],
+        "measure": coverage.measure(text),
+        **coverage.overlap(text),
     }
+    return {EXTENT + name: value for name, value in features.items()}
 
 
 def _of_question(query: Query, passages: Sequence[Passage], coverage: Coverage) -> Row:
@@ -119,6 +122,7 @@ def _of_reading(evidence: Evidence) -> Row:
         "takes_side": np.logaddexp.reduce(reading.verdict[:3]) - reading.verdict[3],
     }
     return {name: min(max(float(value), -_FAR), _FAR) for name, value in logits.items()} | {
+        "marked_share": float(sigmoid(reading.inside[evidence.tokens]).mean()),
         "span": logit(evidence.span_chance),
         "span_size": np.log1p(evidence.span[1] - evidence.span[0]),
     }
@@ -188,6 +192,7 @@ def _add_comparisons(rows: Sequence[Row], evidence: Sequence[Evidence]) -> None:
         row["share"] = logit(shares[i] * 0.98)
         row["agreement"] = sigmoid(beliefs[others & agrees]).sum().clip(max=2)
         row["rival"] = sigmoid(beliefs[~agrees].max(initial=-_FAR))
+        row["best_other"] = beliefs[others].max(initial=-_FAR)
         row["document_share"] = shares[numbers == numbers[i]].sum()
 
 

@@ -26,7 +26,9 @@ class Scorer:
     passage: Head = field(default_factory=lambda: Head({"relevance": 0.4, "answerable": 0.5}))
     """The logit that some candidate from a passage is right."""
     extent: Head = field(
-        default_factory=lambda: Head({"span_inside": 0.5, "chance": 0.5, "too_long": -2})
+        default_factory=lambda: Head(
+            {"extent_span_inside": 0.5, "extent_chance": 0.5, "extent_too_long": -2}
+        )
     )
     """If so, the logit that this one is."""
     verdicts: dict[str, Head] = field(

@@ -49,6 +49,7 @@ class RunRanker:
                 one,
                 section=section_at(one.document, one.start),
                 evidence=best,
+                is_run=True,
                 features=one.features | {"run_rank": np.log1p(rank)},
             )
             for rank, one in enumerate(runs)

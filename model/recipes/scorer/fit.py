@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from dureader.answering.candidates import Candidate, distinct
 from dureader.answering.choose import choose
 from dureader.answering.conclude import conclude
+from dureader.answering.features import EXTENT
 from dureader.answering.scorer import Scorer
 from dureader.answering.verdict.judge import verdict_features
 from dureader.loading import Model
@@ -19,8 +20,6 @@ from model.recipes.scorer.trials import Trial
 _WEIGHTS = {"written": 0.6, "statements": 0.3, "web": 0.6, "lookups": 1.5}
 """How much a trial of each set counts, where that is not 1."""
 _UNITS, _PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 8, 15.0, 15.0, 10.0
-_FIRST_OF_EXTENT = "labelled"
-"""A candidate's features are its passage's, and from this one on its own."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def fit_scorer(marked: Sequence[Marked]) -> Scorer:
         extents += [(c.features, right, weight) for c, right in pairs if c.evidence in answering]
     names = list(passages[0][0])
     rows, labels, weights = zip(*passages, strict=True)
-    of_passage = names[: names.index(_FIRST_OF_EXTENT)]
+    of_passage = [name for name in names if not name.startswith(EXTENT)]
     passage = fit_chance(rows, labels, _PASSAGE_PENALTY, _UNITS, of_passage, weights)
     rows, labels, weights = zip(*extents, strict=True)
     scorer = Scorer(passage, fit_chance(rows, labels, _EXTENT_PENALTY, _UNITS, names, weights))
