@@ -1,8 +1,9 @@
 """Marks a reader's answers from an index against a user's own questions."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,8 @@ from dureader.reader import Reader
 from dureader.records import THRESHOLD, VERDICTS, Answer
 from dureader.retrieval.index import Index
 from dureader.text.clean import display
+from dureader.written.client import LanguageModel
+from dureader.written.writing import written
 
 THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.9)
 """The trade between answering and refusing is shown at these."""
@@ -98,6 +101,8 @@ class Mark:
     """The reader's chance that it has found the answer, or None if it has no candidate."""
     first: Answer | None
     verdict: str | None
+    writing: str | None = None
+    """Either "written" or the code of a language model's failure. None if none was asked."""
 
 
 def squeezed(text: str) -> str:
@@ -118,11 +123,21 @@ def read_checks(path: Path) -> list[Check]:
 
 
 def run_checks(
-    reader: Reader, index: Index, checks: Iterable[Check], threshold: float = THRESHOLD
+    reader: Reader,
+    index: Index,
+    checks: Iterable[Check],
+    threshold: float = THRESHOLD,
+    llm: LanguageModel | None = None,
 ) -> Iterator[Mark]:
     for check in checks:
         request = Request(check.question, index, 1, history=check.history, threshold=threshold)
-        yield mark(check, reader.run([request])[0])
+        (outcome,) = reader.run([request])
+        result = written(llm, outcome)
+        if result.generated:
+            yield mark_written(check, outcome, result.generated.quotes, index)
+        else:
+            code = result.generation_error and result.generation_error.partition(":")[0]
+            yield replace(mark(check, outcome), writing=code)
 
 
 def mark(check: Check, outcome: Outcome) -> Mark:
@@ -137,6 +152,16 @@ def mark(check: Check, outcome: Outcome) -> Mark:
         return Mark(check, miss, shown, holds, None, None, None)
     found = 1 - (result.no_answer or 0.0)
     return Mark(check, miss, shown, holds, found, result.answers[0], result.yesno)
+
+
+def mark_written(check: Check, outcome: Outcome, quotes: Sequence[Answer], index: Index) -> Mark:
+    """A written answer is marked by its quotes together, and is shown at any threshold."""
+    names = {one.get("id"): one.get("name") for one in index.labels().values() if check.files}
+    holds = check.accepts([Quote(one.display_text, one.id, names.get(one.id)) for one in quotes])
+    miss: Miss = "wrong place" if check.is_answerable else "not refused"
+    return Mark(
+        check, None if holds else miss, True, holds, 1.0, quotes[0], outcome.result.yesno, "written"
+    )
 
 
 def _miss(check: Check, outcome: Outcome) -> Miss:
@@ -155,6 +180,17 @@ def tally(marks: Sequence[Mark]) -> dict[str, int]:
         "verdicts": len(polar),
         "verdicts_given": sum(one.verdict is not None for one in polar),
         "verdicts_right": sum(one.verdict == one.check.verdict for one in polar),
+    }
+
+
+def tally_written(marks: Sequence[Mark]) -> dict[str, Any]:
+    """How many questions a language model was asked, and what came of them."""
+    codes = Counter(one.writing for one in marks if one.writing)
+    return {
+        "asked": codes.total(),
+        "written": codes.pop("written", 0),
+        "right": sum(one.holds for one in marks if one.writing == "written"),
+        "not_written": dict(codes.most_common()),
     }
 
 

@@ -16,9 +16,6 @@ from dureader.answering.conclude import ENTITY_SOURCES, conclude
 from dureader.answering.explain import explain
 from dureader.answering.propose import propose
 from dureader.answering.scorer import Scorer
-from dureader.answering.written.client import LanguageModel
-from dureader.answering.written.sources import sources
-from dureader.answering.written.writing import Brief, write
 from dureader.documents import DocumentLike, as_documents
 from dureader.errors import InputError
 from dureader.loading import Model
@@ -64,10 +61,6 @@ class Outcome:
     chosen: list[Candidate]
     """Those behind `result.answers`, and perhaps a few more."""
     explanation: Explanation
-
-    def brief(self) -> Brief:
-        """What a language model would write from."""
-        return Brief(self.result, self.query.text, sources(self.chosen, self.passages))
 
 
 def run(model: Model | Extractor, requests: Iterable[Request]) -> list[Outcome]:
@@ -122,11 +115,6 @@ def answer_bare(extractor: Extractor, requests: Sequence[Request]) -> list[Outco
         outcome = Outcome(result, query, collection, passages, chosen, explanation)
         outcomes.append(_noted(outcome, request))
     return outcomes
-
-
-def written(model: LanguageModel | None, outcome: Outcome) -> Result:
-    """The last stage, if there is a language model: the result with its answer, or the reason."""
-    return write(model, [outcome.brief()])[0] if model else outcome.result
 
 
 def open_collection(request: Request) -> Index:

@@ -9,8 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class StandIn(ThreadingHTTPServer):
     """`reply` is what it does, or a function from a request's body to that.
 
-    A string or a dict is the message's content, a number is a status, and bytes are the whole
-    body. `HANG` never answers, `TRICKLE` never ends, and `CUT` hangs up halfway.
+    A string or a dict is the message's content, and bytes are the whole body. A number is a
+    status, and a tuple is one with its message. `HANG` never answers, `TRICKLE` never ends,
+    and `CUT` hangs up halfway.
     """
 
     HANG, TRICKLE, CUT = object(), object(), object()
@@ -27,6 +28,11 @@ class StandIn(ThreadingHTTPServer):
         self.closed.set()
         self.shutdown()
         self.server_close()
+
+
+def prompt(request):
+    """What a request shows the model: a `question`, with `headings` or with `passages`."""
+    return json.loads(request["messages"][1]["content"])
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -48,8 +54,9 @@ class _Handler(BaseHTTPRequestHandler):
             while reply is StandIn.TRICKLE and not self.server.closed.wait(0.02):
                 self.wfile.write(b" ")
         elif isinstance(reply, int):  # Real endpoints quote the key in their errors too.
-            error = {"error": {"message": f"refused {self.headers['Authorization']}"}}
-            self.send(reply, json.dumps(error).encode())
+            self.act((reply, f"refused {self.headers['Authorization']}"))
+        elif isinstance(reply, tuple):
+            self.send(reply[0], json.dumps({"error": {"message": reply[1]}}).encode())
         elif isinstance(reply, bytes):
             self.send(200, reply)
         else:

@@ -1,6 +1,5 @@
 """`dureader ask`: answer one question from files, folders or an index."""
 
-import json
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
@@ -9,11 +8,12 @@ from typing import Any
 import click
 
 from dureader import pipeline
-from dureader.answering.written.client import LanguageModel
-from dureader.console import Command, echo, printable
+from dureader.console import Command, printable
 from dureader.errors import InputError
 from dureader.reader import Reader
 from dureader.records import Answer, Length, Result
+from dureader.written.client import LanguageModel
+from dureader.written.writing import written
 from serve.commands.collection import (
     encoding_option,
     json_option,
@@ -23,7 +23,7 @@ from serve.commands.collection import (
     typed,
     where_option,
 )
-from serve.commands.llm import llm_options, show_written
+from serve.commands.llm import llm_options, show
 from serve.commands.options import length_option, reader_options, threshold_option
 
 
@@ -73,10 +73,7 @@ def command(
     reader = Reader.load(model, precision=precision)
     request = pipeline.Request(question, source, top_k, length, (), where, threshold)
     (outcome,) = reader.run([request])
-    result = pipeline.written(llm, outcome)
-    fields = json.dumps(result.public_fields(), ensure_ascii=False)
-    echo(fields if as_json else describe(result, question))
-    show_written(result, quiet=as_json)
+    show(written(llm, outcome), describe(outcome.result, question), as_json)
 
 
 def describe(result: Result, typed: str) -> str:

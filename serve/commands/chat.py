@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,16 +10,17 @@ from pathlib import Path
 import click
 
 from dureader import pipeline
-from dureader.answering.written.client import LanguageModel
-from dureader.console import Command, echo, notice
+from dureader.console import Command, notice
 from dureader.conversation.resolve import RECALLED
 from dureader.query.history import MAX_CHARACTERS
 from dureader.reader import Reader
 from dureader.records import Length
 from dureader.retrieval import Index
+from dureader.written.client import LanguageModel
+from dureader.written.writing import written
 from serve.commands.ask import answer_options, describe
 from serve.commands.collection import open_source
-from serve.commands.llm import show_written
+from serve.commands.llm import show
 from serve.live import LiveIndex
 
 _NEW, _QUIT = "/new", ("/quit", "/exit")
@@ -105,11 +105,11 @@ def _reply(
 ) -> str | None:
     """Print the result, and return the answer that later turns may refer to."""
     (outcome,) = reader.run([request])
-    result = pipeline.written(llm, outcome)
-    fields = json.dumps(result.public_fields(), ensure_ascii=False)
-    echo(fields if as_json else describe(result, request.question))
-    show_written(result, quiet=as_json)
+    result = written(llm, outcome)
+    show(result, describe(result, request.question), as_json)
     click.echo(nl=not as_json)
+    if result.abstains and result.generated:
+        return result.generated.text
     texts = (
         [result.computed.text] if result.computed else [one.display_text for one in result.parts]
     )

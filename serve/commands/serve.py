@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from dureader.answering.written.client import LanguageModel
 from dureader.console import Command, notice
 from dureader.errors import InputError
+from dureader.written.client import LanguageModel
 from serve.commands.llm import llm_options
 from serve.commands.options import reader_options
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 from itertools import chain
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -198,6 +198,13 @@ class SearchRequest(_Asking):
     top_k: Annotated[TopK, Field(description="The most passages to return.")] = 5
 
 
+def _generate(value: object) -> object:
+    """One message in place of one for each type of the union."""
+    if not isinstance(value, bool) and value != "unsure":
+        raise ValueError('input should be true, false or "unsure"')
+    return value
+
+
 class Query(_Asking):
     documents: Documents | None = Field(  # type: ignore[valid-type]
         None,
@@ -210,8 +217,10 @@ class Query(_Asking):
     threshold: float = Field(
         THRESHOLD, ge=0, le=1, description="Abstain if the chance of having the answer is lower."
     )
-    generate: bool = Field(
-        False, description="Also ask the language model that the server was started with."
+    generate: Annotated[bool | Literal["unsure"], BeforeValidator(_generate)] = Field(
+        False,
+        description="Also ask the language model that the server was started with: always, or "
+        "only if the reader abstains or is unsure.",
     )
 
 

@@ -1,5 +1,6 @@
 """The model and the collections, and which lane a request waits in."""
 
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,9 +9,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from dureader.answering.written.client import LanguageModel
-from dureader.answering.written.failures import NotWritten
-from dureader.answering.written.writing import Brief, unwritten, write
 from dureader.documents import as_documents
 from dureader.errors import InputError
 from dureader.files.limits import TooLong
@@ -21,6 +19,9 @@ from dureader.reading.saved import model_folder
 from dureader.records import Result
 from dureader.retrieval import Index
 from dureader.retrieval.passages import Passage
+from dureader.written.client import LanguageModel, When
+from dureader.written.failures import ENDPOINT_FAULTS, NotWritten
+from dureader.written.writing import Brief, brief, unwritten, write
 from serve.collection import Collection, View
 from serve.corrections import Entry, matching
 from serve.state import Correction, StateError
@@ -45,7 +46,8 @@ class _Job(NamedTuple):
     request: Request
     corrections: Sequence[Entry]
     show: Show | None
-    brief: bool
+    when: When | None
+    """When to prepare a brief for the language model. None is never."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,10 @@ class Service:
         options = query.length, query.turns(), query.where, query.threshold
         glossary = view.collection.glossary if view else ()
         request = Request(query.question, source, top_k, *options, glossary)
-        return _Job(request, corrections, show, query.generate and self.writer is not None)
+        when: When | None = None
+        if query.generate and self.writer:  # No caller can lift the operator's "unsure".
+            when = "unsure" if query.generate == "unsure" else self.writer.when
+        return _Job(request, corrections, show, when)
 
     def _alone(self, job: _Job, model: Model = None) -> Reply:
         lane, work = self._plan(self.quick, job, model)
@@ -162,14 +167,14 @@ class Service:
         if briefs and self.writer:
             if self._writing.acquire(blocking=False):
                 try:
-                    results = iter(write(self.writer, briefs, client_check()))
+                    results = iter(_logged(write(self.writer, briefs, client_check())))
                 finally:
                     self._writing.release()
                 return [replace(one, result=next(results)) if one.brief else one for one in done]
             reason = NotWritten("busy", "too many requests are waiting for the language model")
         return [
             replace(one, result=unwritten(one.result, reason))
-            if query.generate and not one.correction
+            if one.brief or (query.generate and not (self.writer or one.correction))
             else one
             for query, one in zip(queries, done, strict=True)
         ]
@@ -189,6 +194,14 @@ class Service:
             with suppress(StateError), self.metrics.unlogged.count_exceptions():
                 log_id = state.record(view.collection.name, view.filter, question, result)
         return replace(reply, result=view.linked(result), log_id=log_id)
+
+
+def _logged(results: list[Result]) -> list[Result]:
+    """Tell the operator of the endpoint's faults, whose causes hold no user's text."""
+    for error in {one.generation_error or "" for one in results}:
+        if error.partition(":")[0] in ENDPOINT_FAULTS:
+            logging.getLogger(__name__).warning("No written answer: %s", error)
+    return results
 
 
 def _stamps(origin: Origin | None) -> set[tuple[Path, int, int]]:
@@ -219,7 +232,7 @@ def _do(reader: Reader, job: _Job) -> Reply:
     if match := matching(reader, job.corrections, *questions, job.request.threshold):
         return Reply(match[1], correction=match[0])
     shown = job.show(outcome) if job.show else None
-    return Reply(outcome.result, shown, outcome.brief() if job.brief else None)
+    return Reply(outcome.result, shown, brief(outcome, job.when) if job.when else None)
 
 
 def _load_and_do(origin: Origin, job: _Job) -> Reply:

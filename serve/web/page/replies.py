@@ -1,5 +1,6 @@
 """What the page shows of an outcome. It gets slices of the documents, never a whole one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import pairwise
@@ -65,7 +66,9 @@ def shown_correction(result: Result) -> dict[str, Any]:
 
 def written(result: Result, is_given: bool) -> dict[str, Any]:
     if result.generated is None:
-        return {"cause": str(result.generation_error).partition(":")[0]}
+        error = result.generation_error or "sure"
+        status = re.match(r"refused: .*?status (\d+)", error)
+        return {"cause": error.partition(":")[0], "status": status and int(status[1])}
     quotes = result.generated.quotes
     return {
         "text": result.generated.text,

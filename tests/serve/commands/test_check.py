@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from dureader.retrieval import build_index
 from serve.cli import main
+from tests.language_model import prompt
 
 RULES = """第一条 图书馆每天八点开馆。
 第二条 每位读者最多借阅１２ 册图书。
@@ -55,9 +56,42 @@ def test_each_rule_of_a_right_answer_counts(check):
     assert "食堂.txt is in 'files' but not in the index" in done.stderr
 
 
+def test_written_answers_are_marked_by_their_quotes(check, endpoint):
+    quotes = {
+        "啥时候能进": "每天八点开馆",
+        "晚还罚多少": "每位读者",
+        "有食堂吗": "图书馆",
+        "能借多少": "不限",
+    }
+    wanted = [["八点"], ["两角"], [], ["12册"]]
+    lines = [
+        {"question": question, "answers": answers, "files": ["rules/借阅.txt"]}
+        for question, answers in zip(quotes, wanted, strict=True)
+    ]
+
+    def reply(request):  # It serves as the restated question, and as the answer.
+        quote = quotes[prompt(request)["question"]]
+        return {"question": "图书馆", "text": "见引文", "quotes": [quote]}
+
+    endpoint.reply = reply
+    options = ["--threshold", "1", "--llm", endpoint.url, "--llm-model", "small"]
+    report = json.loads(check(lines, *options, "--json").stdout)
+    assert (report["overall"]["right"], report["overall"]["shown"]) == (1, 3)
+    assert [miss["cause"] for miss in report["misses"]][:2] == ["wrong place", "not refused"]
+    assert report["llm"] == {
+        "model": "small",
+        "calls": len(endpoint.requests),
+        "asked": 4,
+        "written": 3,
+        "right": 1,
+        "not_written": {"quote_not_found": 1},
+    }
+    assert "quotes are right: 33% (1/3)" in check(lines, *options).stdout
+
+
 def test_people_see_shares_with_their_counts(check):
-    last = check(LINES).stdout.splitlines()[-1]
-    assert " ".join(last.split()) == "All 20% (1/5) 20% (1/5) 50% (1/2) 0% (0/1) -"
+    (row,) = (line for line in check(LINES).stdout.splitlines() if line.startswith("All"))
+    assert " ".join(row.split()) == "All 20% (1/5) 20% (1/5) 50% (1/2) 0% (0/1) -"
 
 
 @pytest.mark.parametrize(

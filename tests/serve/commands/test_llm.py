@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from dureader.answering.written.client import key_for
+from dureader.written.client import key_for
 from serve.cli import main
 
 
@@ -23,9 +23,41 @@ def test_ask_shows_the_written_answer_and_its_quote(ask, endpoint):
     llm = ["--llm", endpoint.url, "--llm-model", "small"]
     assert "十三天" not in ask().stdout
     assert endpoint.requests == []
-    assert "  十三天\\u001b[J。\n  > 婚假为13天\n" in ask(*llm).stdout
+    after = ask("--threshold", "0", *llm).stdout.removeprefix(ask("--threshold", "0").stdout)
+    assert after.startswith(
+        "\nWritten by the language model:\n  十三天\\u001b[J。\n  > 婚假为13天\n"
+    )
     quote = json.loads(ask(*llm, "--json").stdout)["generated"]["quotes"][0]
     assert (quote["start"], quote["end"]) == (3, 9)
+
+
+def test_the_written_answer_leads_where_the_reader_abstains(ask, endpoint):
+    endpoint.reply = {"text": "可以歇13天。", "quotes": ["婚假为13天"]}
+    llm = ["--llm", endpoint.url, "--llm-model", "small", "--llm-when", "unsure"]
+    assert "do not answer" in ask("--threshold", "1").stdout
+    shown = ask("--threshold", "1", *llm).stdout
+    assert shown.startswith("可以歇13天。\n")
+    assert "do not answer" not in shown
+
+
+def test_an_endpoint_that_needs_a_field_of_its_own(ask, endpoint):
+    refusal = 400, "parameter.enable_thinking must be set to false for non-streaming calls"
+    answer = {"text": "可以歇13天。", "quotes": ["婚假为13天"]}
+    endpoint.reply = lambda request: answer if request.get("enable_thinking") is False else refusal
+    llm = ["--llm", endpoint.url, "--llm-model", "small"]
+    assert "--llm-option enable_thinking=false" in ask(*llm).stderr
+    fields = ["enable_thinking=False", "temperature=null", "max_tokens=99", 'a={"b": 1}', "c=d=e"]
+    assert "可以歇13天" in ask(*llm, *(f"--llm-option={one}" for one in fields)).stdout
+    _, sent = endpoint.requests
+    assert (sent["max_tokens"], sent["a"], sent["c"]) == (99, {"b": 1}, "d=e")
+    assert "temperature" not in sent
+
+
+@pytest.mark.parametrize("field", ["enable_thinking", "=1", "stream=true", "a={b: 1}"])
+def test_a_bad_field_is_refused(ask, endpoint, field):
+    done = ask("--llm", endpoint.url, "--llm-model", "small", "--llm-option", field)
+    assert (done.exit_code, endpoint.requests) == (2, [])
+    assert "--llm-option" in done.stderr
 
 
 def test_ask_still_answers_and_says_why_nothing_was_written(ask, endpoint):

@@ -15,8 +15,8 @@ from werkzeug.exceptions import InternalServerError, RequestEntityTooLarge
 
 from benchmarks.posts import REQUESTS
 from dureader import InputError
-from dureader.answering.written.client import LanguageModel
 from dureader.query.parse import parse_query
+from dureader.written.client import LanguageModel
 from serve.web import limits, server
 from serve.web.lanes import WAITING
 from serve.web.service import WORKERS
@@ -191,6 +191,22 @@ def test_only_a_request_that_asks_reaches_the_language_model(start_site, built_i
     without = site.call("/api/answer", SMALL | asking).json
     assert without["answers"]
     assert without["generation_error"].startswith("not_configured: ")
+
+
+@pytest.mark.parametrize(("when", "generate"), [("always", "unsure"), ("unsure", True)])
+def test_a_sure_question_stays_here_and_a_fault_is_logged(
+    start_site, built_in, endpoint, caplog, when, generate
+):
+    endpoint.reply = 404
+    with start_site(built_in, writer=LanguageModel(endpoint.url, "small", when=when)) as site:
+        sure = site.call("/api/answer", SMALL | {"generate": generate}).json
+        assert (sure["generated"], sure["generation_error"], endpoint.requests) == (None, None, [])
+        unsure = site.call(
+            "/api/answer", SMALL | {"generate": generate, "question": "谁是校长"}
+        ).json
+    assert unsure["generation_error"].startswith("refused: ")
+    assert "status 404; check --llm-model" in caplog.text
+    assert "校长" not in caplog.text
 
 
 def test_a_language_model_that_hangs_holds_no_worker(start_site, reader, endpoint):

@@ -30,18 +30,25 @@ export function showResult(newTurn) {
   // A correction that quotes no document has no source.
   byId("evidence").hidden = !answers.length || Boolean(correction && answers[0].id === null);
   showFeedback(byId("feedback"), turn);
+  chosen = abstains ? null : 0;
   showWrittenOf(turn);
-  choose(abstains ? null : 0);
+  choose(chosen);
 }
 
-export const showWrittenOf = ({ written }) => showWritten(byId("written"), written, showQuote);
+/** Where the reader abstains, a written answer takes the place of its refusal. */
+const writtenLeads = () => turn.reply.abstains && Boolean(turn.written?.text);
+
+export function showWrittenOf({ written }) {
+  showWritten(byId("written"), writtenLeads() ? null : written, showQuote);
+  if (writtenLeads()) choose(chosen);
+}
 
 function choose(position) {
   const { abstains } = turn.reply;
   chosen = position;
   press(byId("candidates").children, position);
   // The statement that there is no answer stays, whichever excerpt the user looks at.
-  byId("answer").classList.toggle("abstains", abstains);
+  byId("answer").classList.toggle("abstains", abstains && !writtenLeads());
   fill(byId("answer"), asked(), abstains ? abstention() : answerParts(position));
   showEvidence();
 }
@@ -88,6 +95,11 @@ function asked() {
 }
 
 function abstention() {
+  if (writtenLeads()) {
+    const lead = element("div", { class: "written" });
+    showWritten(lead, turn.written, showQuote);
+    return [lead, note("onlyWritten")];
+  }
   const { answers, no_answer: chance } = turn.reply;
   return [
     phrase("noAnswer", {}, "p", { class: "statement" }),

@@ -5,8 +5,8 @@ import { phrase } from "./language.js";
 import { documentName } from "./names.js";
 import { problemNote, waitingNote } from "./status.js";
 
-// Any other cause is the endpoint's failure, which only the operator can mend.
 const CAUSES = [
+  "sure",
   "no_passages",
   "no_answer",
   "quote_not_found",
@@ -15,7 +15,9 @@ const CAUSES = [
   "busy",
   "rate_limited",
   "unreachable",
+  "cut_off",
 ];
+const REFUSALS = { 401: "key", 403: "key", 404: "address" };
 
 export function showWritten(panel, written, onQuote) {
   panel.hidden = !written;
@@ -27,9 +29,13 @@ export function showWritten(panel, written, onQuote) {
   );
 }
 
-function body({ waiting, problem, cause, text, quotes }, onQuote) {
+function body({ waiting, problem, cause, status, text, quotes }, onQuote) {
   if (waiting) return waitingNote("writing");
   if (problem) return problemNote(problem);
+  if (status) {
+    const hint = REFUSALS[status] ?? (status >= 500 ? "failed" : "request");
+    return phrase(`unwritten_${hint}`, { status }, "p");
+  }
   if (cause) return phrase(`unwritten_${CAUSES.includes(cause) ? cause : "other"}`, {}, "p");
   const quoteButton = (quote) =>
     element(

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from dureader import Reader
-from dureader.answering.written.client import LanguageModel
+from dureader.written.client import LanguageModel
 from tests.serve.web.page.using import FEES, QUESTION, TEXT, answered, ask, paste, pasted
 
 
@@ -67,6 +67,17 @@ def test_a_written_answer_comes_on_request_with_its_quotes(
     endpoint.reply = {"text": "一年。", "quotes": ["滤芯每年更换"]}
     ask(page)
     expect(page.locator("#written")).to_contain_text("引文在原文中找不到")
+    for status, hint in ((401, "DUREADER_LLM_API_KEY"), (404, "--llm-model"), (500, "它的日志")):
+        endpoint.reply = status
+        ask(page)
+        expect(page.locator("#written")).to_contain_text(hint)
+
+    endpoint.reply = {"text": "半年一换。", "quotes": ["滤芯每六个月更换一次"]}
+    page.click("#start-afresh")
+    ask(page, "谁是校长")
+    expect(page.locator("#answer .written-text")).to_have_text("半年一换。")
+    expect(page.locator(".statement")).to_have_count(0)
+    page.click("#start-afresh")
     endpoint.reply = endpoint.HANG
     ask(page)
     expect(page.locator("#written")).to_contain_text("正在撰写")

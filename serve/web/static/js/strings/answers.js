@@ -57,6 +57,34 @@ export const ANSWERS = {
     zh: "引文都已在原文中找到，但措辞出自语言模型。",
     en: "Each quote was found in the documents. The wording is the language model's.",
   },
+  onlyWritten: {
+    zh: "阅读模型自己没有找到答案。",
+    en: "The reader alone found no answer.",
+  },
+  unwritten_sure: {
+    zh: "阅读模型已有把握，因此没有发送任何内容。",
+    en: "The reader is sure of its answer, so nothing was sent.",
+  },
+  unwritten_key: {
+    zh: "语言模型不接受密钥（状态 {status}）。请管理员检查 DUREADER_LLM_API_KEY。",
+    en: "The language model refused the key (status {status}). The operator should check DUREADER_LLM_API_KEY.",
+  },
+  unwritten_address: {
+    zh: "找不到这个语言模型（状态 {status}）。请管理员检查 --llm 和 --llm-model。",
+    en: "The language model was not found (status {status}). The operator should check --llm and --llm-model.",
+  },
+  unwritten_failed: {
+    zh: "语言模型的服务器出错了（状态 {status}）。请稍后再试，或请管理员查看它的日志。",
+    en: "The language model's server failed (status {status}). Try again later, or ask the operator to read its log.",
+  },
+  unwritten_request: {
+    zh: "语言模型拒绝了请求（状态 {status}）。本服务器的日志里有提示。",
+    en: "The language model refused the request (status {status}). This server's log has a hint.",
+  },
+  unwritten_cut_off: {
+    zh: "语言模型还没答完就用尽了长度。管理员可以用 --llm-option 放宽长度或关闭思考。",
+    en: "The language model ran out of tokens. With --llm-option, the operator can give it more or turn its thinking off.",
+  },
   unwritten_no_passages: {
     zh: "没有相关段落，因此没有撰写。",
     en: "There were no passages to write from.",

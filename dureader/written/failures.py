@@ -10,11 +10,14 @@ Code = Literal[
     "timeout",
     "rate_limited",
     "refused",
+    "cut_off",
     "malformed",
     "no_answer",
     "quote_not_found",
     "number_not_quoted",
 ]
+ENDPOINT_FAULTS = ("unreachable", "timeout", "rate_limited", "refused", "cut_off", "malformed")
+"""The codes that an operator may be able to mend."""
 
 
 class NotWritten(Exception):
@@ -22,4 +25,4 @@ class NotWritten(Exception):
 
     def __init__(self, code: Code, cause: str) -> None:
         super().__init__(f"{code}: {cause}")
-        self.code = code
+        self.code, self.cause = code, cause

@@ -1,1 +1,0 @@
-"""A short answer that a language model writes from our passages, kept only if it checks out."""
