@@ -1,19 +1,20 @@
 """The one way from a question to its result. Every command, route and method comes through here.
 
-`answer` is the whole of it: parse, search, read, propose, score, conclude. A bare research network
-or a baseline takes the short path of `answer_bare`.
+`answer` is the whole of it: parse, search, read, propose, score, assemble, conclude. A bare
+research network or a baseline takes the short path of `answer_bare`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from dureader.answering.bare import explain_bare, own_candidates
 from dureader.answering.candidates import Candidate, distinct
 from dureader.answering.choose import choose
-from dureader.answering.conclude import ENTITY_SOURCES, conclude
+from dureader.answering.conclude import ENTITY_SOURCES, conclude, in_parts
 from dureader.answering.explain import explain
+from dureader.answering.parts.assemble import assemble
 from dureader.answering.propose import propose
 from dureader.answering.scorer import Scorer
 from dureader.documents import DocumentLike, as_documents
@@ -61,6 +62,8 @@ class Outcome:
     chosen: list[Candidate]
     """Those behind `result.answers`, and perhaps a few more."""
     explanation: Explanation
+    parts: Sequence[Candidate] = ()
+    """Those behind `result.parts`, if the answer was assembled and is not just the first chosen."""
 
 
 def run(model: Model | Extractor, requests: Iterable[Request]) -> list[Outcome]:
@@ -83,11 +86,15 @@ def answer(model: Model, request: Request) -> Outcome:
 def answer_query(model: Model, query: Query, collection: Index) -> Outcome:
     passages = search(query, collection) if display(query.text) else []
     candidates = scored_candidates(model, query, collection, passages)
-    chosen = distinct(choose(query, candidates), max(query.top_k, ENTITY_SOURCES))
+    ranked = choose(query, candidates)
+    whole = assemble(query, collection, passages, ranked, partial(_ask, model, collection))
+    parts = whole.parts if whole else ()
+    chosen = distinct([*parts[:1], *ranked], max(query.top_k, ENTITY_SOURCES))
     no_answer = 1 - max((one.score for one in candidates), default=0.0)
     result = conclude(query, chosen, no_answer, model.scorer.verdicts)
+    result = in_parts(result, whole) if whole else result
     explanation = explain(result, chosen, candidates, _documents(collection, passages))
-    return Outcome(result, query, collection, passages, chosen, explanation)
+    return Outcome(result, query, collection, passages, chosen, explanation, parts)
 
 
 def scored_candidates(
@@ -130,6 +137,10 @@ def parse(request: Request, collection: Index) -> Iterable[Query]:
     if collection.is_stored and not query.text.strip():
         raise InputError("'question' must be a string that is not empty")
     return interpretations(query, parse_history(request.history), collection, request.glossary)
+
+
+def _ask(model: Model, collection: Index, query: Query) -> list[Candidate]:
+    return scored_candidates(model, query, collection, search(query, collection))
 
 
 def _as_typed(request: Request) -> Query:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dureader.answering.candidates import Candidate, as_answer
 from dureader.answering.entities import find_entities
+from dureader.answering.parts.whole import Whole
 from dureader.answering.verdict.judge import judge
 from dureader.logistic import Head
 from dureader.query.kinds import question_type
@@ -42,3 +43,16 @@ def conclude(
         texts = [display(one.text) for one in chosen[:ENTITY_SOURCES] if one.score >= floor]
         result = replace(result, entity_answers=find_entities(query.text, texts))
     return result
+
+
+def in_parts(result: Result, whole: Whole) -> Result:
+    """The result of a question that needs several quotes. One quote's verdict would not hold."""
+    result = replace(result, no_answer=1 - whole.chance, yesno=None, yesno_score=None)
+    if result.abstains:
+        return replace(result, parts=[])
+    if not whole.parts:  # At a threshold of 0, nothing is refused.
+        return replace(result, parts=result.answers[:1])
+    parts, entities = list(map(as_answer, whole.parts)), tuple(dict.fromkeys(whole.entities))
+    is_entity = result.entity_answers or question_type(result.question + "?") == "ENTITY"
+    entities = (entities or result.entity_answers) if is_entity else ()
+    return replace(result, parts=parts, computed=whole.computed, entity_answers=entities)

@@ -12,6 +12,7 @@ A test fails while a shipped file differs from its record, or anything that it w
 
 from model.recipes.encoder.build import build_encoder
 from model.recipes.lexicon.build import build_lexicon
+from model.recipes.operations import build_operation_heads
 from model.recipes.scorer.build import build_fast_scorer, build_meaning_scorer
 from model.recipes.scorer.cells import build_cell_head
 from model.recipes.step import Step
@@ -40,6 +41,13 @@ STEPS = (
         ),
     ),
     Step("cells", build_cell_head, writes=("cells.json",), sources=("imtqa",)),
+    Step(
+        "operations",
+        build_operation_heads,
+        writes=("operations.json",),
+        own_data=("operations.yaml", "blind", "seen", "small"),
+        sources=("chase", "imtqa", "cmrc2018"),
+    ),
     Step(
         "meaning-scorer",
         build_meaning_scorer,

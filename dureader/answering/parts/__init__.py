@@ -1,0 +1,1 @@
+"""Answers that one quote cannot give: several parts, and what code works out from them."""

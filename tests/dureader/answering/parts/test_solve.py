@@ -1,0 +1,211 @@
+"""Each operation against plain Python, on generated tables. None of it needs a network."""
+
+import random
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+import pytest
+
+from dureader.answering.parts.frames import Frame, list_frame, table_frame
+from dureader.answering.parts.solve import solve
+from dureader.files import extract
+from dureader.retrieval.passages import split
+from dureader.text.quantities import quantities
+
+SEEDS = range(20)
+GRAMS = {"克": 1, "g": 1, "斤": 500, "公斤": 1000, "kg": 1000}
+NAMES = [colour + thing for colour in "赤橙黄青蓝紫" for thing in ("木箱", "铁桶", "竹筐")]
+
+
+class Item(NamedTuple):
+    name: str
+    store: str
+    grams: int | None
+    price: Decimal
+
+
+def frame_of(text):
+    (document,) = extract("货品.csv", text.encode())
+    return table_frame(list(split(document))[-1])
+
+
+def generated(seed):
+    """Weights in mixed units with two blanks, and a totals row that outdoes every other."""
+    draw = random.Random(seed)
+    items = [
+        Item(
+            name,
+            ("东仓", "西仓")[n % 2],
+            250 * draw.randint(1, 30),
+            Decimal(draw.randint(1, 900)) / 4,
+        )
+        for n, name in enumerate(draw.sample(NAMES, draw.randint(7, 14)))
+    ]
+    for n in draw.sample(range(4, len(items)), 2):
+        items[n] = items[n]._replace(grams=None)
+    lines = ["品名,仓库,净重,单价（元）"]
+    for one in items:
+        unit = draw.choice(list(GRAMS))
+        weight = f"{one.grams / GRAMS[unit]:g}{unit}" if one.grams else draw.choice(["", "-"])
+        lines.append(f"{one.name},{one.store},{weight},{one.price}")
+    lines.append(f"合计,,999公斤,{sum(one.price for one in items)}")
+    return items, frame_of("\n".join(lines))
+
+
+def result(operation, question, frame):
+    whole = solve(operation, question, frame)
+    return whole and whole.computed and whole.computed.text
+
+
+def amount(text, unit):
+    (found,) = quantities(text)
+    return found.to(unit)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_largest_and_smallest_are_those_of_plain_python(seed):
+    items, frame = generated(seed)
+    weighed = [one for one in items if one.grams]
+    east = [one for one in items if one.store == "东仓"]
+    for question, pool, pick, key in (
+        ("哪件货物最重", weighed, max, lambda one: one.grams),
+        ("最轻的是哪个", weighed, min, lambda one: one.grams),
+        ("东仓里哪个最便宜", east, min, lambda one: one.price),
+    ):
+        expected = [one.name for one in pool if key(one) == pick(map(key, pool))]
+        whole = solve("extreme", question, frame)
+        assert whole.computed.text == "、".join(expected)
+        assert [part.text[:3] for part in whole.parts] == expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_counts_and_filters_are_those_of_plain_python(seed):
+    items, frame = generated(seed)
+    assert result("count", "一共有多少件货物", frame) == str(len(items))
+    assert result("count", "西仓有几件", frame) == str(len(items) // 2)
+    limit = items[0].grams
+    for bound, keeps in (
+        (f"不超过{limit / 500:g}斤", lambda grams: grams <= limit),
+        (f"{limit}克以上", lambda grams: grams >= limit),
+        (f"在{limit}g到9公斤之间", lambda grams: limit <= grams <= 9000),
+    ):
+        expected = [one.name for one in items if one.grams and keeps(one.grams)]
+        assert result("list", f"净重{bound}的有哪些", frame) == "、".join(expected)
+        assert result("count", f"净重{bound}的有几个", frame) == str(len(expected))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_sums_and_averages_are_those_of_plain_python(seed):
+    items, frame = generated(seed)
+    total = amount(result("sum", "净重加起来是多少", frame), "克")
+    assert total == sum(one.grams or 0 for one in items)
+    west = [one.price for one in items if one.store == "西仓"]
+    assert amount(result("sum", "西仓的一共多少钱", frame), "元") == sum(west)
+    mean = amount(result("average", "西仓的平均单价", frame), "元")
+    assert mean == round(sum(west) / len(west), 4)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_differences_comparisons_and_products_are_those_of_plain_python(seed):
+    items, frame = generated(seed)
+    one, other = random.Random(seed).sample(items[:4], 2)
+    gap = result("difference", f"{one.name}比{other.name}轻多少", frame)
+    assert amount(gap, "克") == other.grams - one.grams
+    gap = result("difference", f"{one.name}和{other.name}差多少钱", frame)
+    assert amount(gap, "元") == abs(one.price - other.price)
+    dearer = max(one, other, key=lambda item: item.price)
+    assert result("compare", f"{one.name}跟{other.name}哪个贵", frame) == dearer.name
+    total = result("product", f"买{seed + 2}个{one.name}要多少钱", frame)
+    assert amount(total, "元") == (seed + 2) * one.price
+
+
+def test_the_work_for_the_largest_of_50000_rows_is_linear(monkeypatch):
+    """Counts the cells that are read, which a clock would only estimate."""
+    reads, text = [], Frame.text
+    monkeypatch.setattr(Frame, "text", lambda self, block: reads.append(1) or text(self, block))
+    per_row = []
+    for rows in (2_000, 50_000):
+        lines = (f"零件{n},{rows if n == rows - 7 else n % 977}" for n in range(rows))
+        frame = frame_of("品名,库存\n" + "\n".join(lines))
+        reads.clear()
+        assert result("extreme", "哪个库存最多", frame) == f"零件{rows - 7}"
+        per_row.append(len(reads) / rows)
+    assert per_row[1] <= per_row[0] < 4
+
+
+MENU = """品名,规格,价格,可外带
+乌龙茶,小杯,9元,是
+乌龙茶,大杯,12元,是
+姜汁奶,小杯,15元,否
+芋圆汤,大杯,21元,是"""
+SALES = """门店,1月,2月,3月
+河东店,30,52,41
+河西店,25,20,60"""
+
+
+@pytest.mark.parametrize(
+    ("table", "operation", "question", "expected"),
+    [
+        (MENU, "extreme", "第二贵的是哪个", "姜汁奶"),
+        (MENU, "extreme", "最便宜的两个是什么", "乌龙茶 小杯、乌龙茶 大杯"),
+        (MENU, "extreme", "大杯最贵的要多少钱", "21元"),
+        (MENU, "extreme", "可外带的里面20元以内哪个最贵", "乌龙茶 大杯"),
+        (MENU, "product", "来4杯大杯乌龙茶多少钱", "48元"),
+        (SALES, "extreme", "河东店哪个月最高", "2月"),
+        (SALES, "extreme", "2月哪个门店最少", "河西店"),
+        (SALES, "sum", "河西店一共多少", "105"),
+        (SALES, "difference", "河东店3月比1月多多少", "11"),
+        ("项目,投资（万元）\n码头,120\n栈桥,35.5", "sum", "投资总额是多少", "155.5万元"),
+        ("项目,投资（万元）\n码头,120\n栈桥,35.5", "list", "哪些项目投资超过100万", "码头"),
+        ("品名,单价\n莲藕,6元/斤\n冬笋,9元/斤", "product", "买2公斤冬笋多少钱", "36元"),
+        ("姓名,入职日期\n韩梅,2019-11-02\n鲁达,2019-03-15", "extreme", "谁入职最早", "鲁达"),
+    ],
+)
+def test_worked_examples(table, operation, question, expected):
+    assert result(operation, question, frame_of(table)) == expected
+
+
+@pytest.mark.parametrize(
+    ("table", "operation", "question"),
+    [
+        (MENU, "extreme", "最贵的蛋糕是哪个"),
+        (MENU, "extreme", "哪个最重"),
+        (MENU, "product", "买3杯乌龙茶多少钱"),
+        (MENU, "compare", "乌龙茶和咖啡哪个贵"),
+        (SALES, "extreme", "哪个门店最高"),
+        ("品名,单价\n莲藕,6元/斤\n冬笋,9元/公斤", "extreme", "哪个最贵"),
+        ("品名,单价\n莲藕,6元/斤\n冬笋,9元/斤", "product", "买3个冬笋多少钱"),
+        ("线路,时效\n甲线,3-5天\n乙线,4天", "extreme", "哪条线路最快"),
+        ("品名,净含量\n米醋,500ml\n白糖,400g\n料酒,1L", "sum", "净含量加起来是多少"),
+        (
+            "组别,人员,销售额\n一组,韩梅,5\n一组,鲁达,6\n二组,宋河,8",
+            "extreme",
+            "哪个组别销售额最高",
+        ),
+    ],
+)
+def test_nothing_is_computed_from_a_guess(table, operation, question):
+    assert not result(operation, question, frame_of(table))
+
+
+@pytest.mark.parametrize(
+    ("operation", "question", "texts"),
+    [
+        ("none", "乌龙茶多少钱", ["9元", "12元"]),
+        ("several", "芋圆汤和姜汁奶的价格", ["21元", "15元"]),
+        ("list", "哪些不可外带", ["姜汁奶小杯15元否"]),
+    ],
+)
+def test_every_row_that_is_named_is_quoted(operation, question, texts):
+    parts = solve(operation, question, frame_of(MENU)).parts
+    assert [re.sub(r"\W", "", part.text) for part in parts] == texts
+
+
+def test_a_list_is_worked_out_as_a_table_is():
+    items = "- 登机箱：重2.8公斤，399元\n- 托运箱：重4100克，559元\n- 软包：重3斤，219元"
+    (document,) = extract("行李.md", f"可选的行李箱如下：\n\n{items}".encode())
+    frame = list_frame(next(split(document)), 0, 5)
+    assert result("extreme", "哪款行李箱最重", frame) == "托运箱"
+    assert result("list", "400元以下的有哪些", frame) == "登机箱、软包"
+    assert result("count", "行李箱有几种", frame) == "3"
