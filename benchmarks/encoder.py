@@ -56,12 +56,13 @@ def ours_on_pages(data: str, model: str, precision: str, count: int) -> float:
 
 
 def bert_on_pages(data: str, model: str, other: str, count: int) -> list[float]:
-    """Seconds and tokens a question of BERT's network alone, on the rows that we chose to read."""
+    """Seconds and tokens a question of BERT's network alone, on the rows that we read in full."""
     questions, calls, read = _pages(data, count), [], Encoder.read
 
-    def noted(self: Encoder, *arguments: Any) -> Any:
-        calls.append(arguments)
-        return read(self, *arguments)
+    def noted(self: Encoder, question: str, rows: Any, keep: int | None = None) -> Any:
+        readings = read(self, question, rows, keep)
+        calls.append((question, [row for row, one in zip(rows, readings, strict=True) if one]))
+        return readings
 
     Encoder.read = noted  # type: ignore[method-assign, assignment]
     Reader.load(model).answer_batch(questions)

@@ -34,7 +34,7 @@ STEPS = (
         "encoder",
         build_encoder,
         writes=ENCODER,
-        own_data=(*_WRITTEN, "yesno.train.jsonl"),
+        own_data=(*_WRITTEN, "yesno.train.jsonl", "subjects.yaml", "library.json"),
         sources=(
             *("cmrc2018", "drcd", "imtqa", "doc2bot"),
             *("stard", "lecoqa", "collections", "library"),

@@ -6,6 +6,7 @@ part of the way back to the checkpoint, and its relevance is held to the mean of
 
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from dureader.console import notice
 from dureader.reading.encoder.graphs import load_graphs
 from dureader.reading.encoder.model import Encoder
 from dureader.reading.encoder.tokens import Tokens
-from dureader.reading.saved import MANIFEST, SAVED_EPOCH
+from dureader.reading.saved import MANIFEST, SAVED_EPOCH, ModelInfo
 from model.encoder.examples import SUFFIX, Example, write_examples
 from model.encoder.saving import load_encoder, new_encoder, save_encoder
 from model.export.convert import export
@@ -63,9 +64,11 @@ def build_encoder(job: Job) -> None:
     tuned = _train(second, *_SECOND, f"train.init={start}", *_TINY[1:] * job.tiny)
     if not (job.work / "screened" / MANIFEST).exists():
         _add_screen(tuned, screen_examples(examples())[:limit], job.work / "screened")
-    export(job.work / "screened", job.work / "export")
+    export(job.work / "screened", exported := job.work / "export")
+    # The folder's ranker and scorer stay, until a later step fits them to these weights.
+    replace(ModelInfo.load(exported), ranker=True).save(exported)
     hidden = shutil.ignore_patterns(".*")
-    shutil.copytree(job.work / "export", job.models / "meaning", ignore=hidden, dirs_exist_ok=True)
+    shutil.copytree(exported, job.models / "meaning", ignore=hidden, dirs_exist_ok=True)
 
 
 def _train(examples: Path, *settings: str) -> Path:
