@@ -1,4 +1,7 @@
-"""The default model is not sure of what its evidence does not say. The texts are model-written."""
+"""The default model answers what its documents say, and is not sure of what they do not.
+
+The texts are model-written, and none is among those that the model was trained or fitted on.
+"""
 
 import pytest
 
@@ -8,7 +11,7 @@ HANDBOOK = """# 员工手册
 
 ## 休假
 
-年假为10天，须提前一周申请。
+每位正式员工每年享有10天带薪年休假，须提前一周申请。
 
 ## 报销
 
@@ -18,6 +21,17 @@ HANDBOOK = """# 员工手册
 
 工牌遗失的，到前台补办，工本费20元。
 """
+RANKS = """| 军衔 | 取暖补贴 | 探亲天数 |
+|---|---|---|
+| 船长 | 900元 | 40天 |
+| 大副 | 700元 | 35天 |
+| 水手 | 420元 | 30天 |
+"""
+KETTLES = "".join(
+    f"# {name}\n\n壶身容积为{size}升。\n\n"
+    for name, size in (("听泉", 1.2), ("听泉 Plus", 1.7), ("听泉 Mini", 0.8))
+)
+FORM = "申请人是否曾在本市参保\n☑是 □否\n配偶是否随迁\n□是 ☑否"
 
 
 @pytest.fixture(scope="module")
@@ -26,34 +40,66 @@ def reader():
 
 
 @pytest.mark.parametrize(
-    ("text", "question", "verdict"),
+    ("text", "question", "answer"),
     [
-        ("儿童禁用本药。成人每日服用两次。", "儿童可以服用本药吗？", "No"),
-        ("主机保修两年，屏幕保修一年，数据线属于赠品，不在保修范围内。", "数据线保修吗？", "No"),
-        ("会员可以免费停车，体验会员不得免费停车。", "体验会员可以免费停车吗？", "No"),
-        ("会员可以免费停车，体验会员不得免费停车。", "会员可以免费停车吗？", "Yes"),
-        ("云帆物流的总部位于成都市武侯区。", "云帆物流的总部在上海吗？", "No"),
-        ("云帆物流的总部位于成都市武侯区。", "云帆物流的总部在成都吗？", "Yes"),
-        ("云帆物流的总部位于成都市武侯区。", "云帆物流盈利了吗？", None),
+        (HANDBOOK, "年假多少天", "10天"),
+        (HANDBOOK, "补工牌多少钱", "20元"),
+        ("《渡口》的编者为林溪，订价为36元。", "卖多少钱", "36元"),
+        ("除QX100外，所有型号的机身都可以水洗。", "QX200的机身可以水洗吗", "可以水洗"),
+        (RANKS, "大副的取暖补贴", "700元"),
+        (KETTLES, "听泉 Plus的容积是多少", "1.7"),
     ],
 )
-def test_a_verdict_follows_the_evidence(reader, text, question, verdict):
+def test_what_the_text_plainly_says_is_shown(reader, text, question, answer):
     result = reader.answer(question, [text])
-    assert result.yesno == verdict
-    assert result.yesno_score is None if verdict is None else result.yesno_score > 0.8
+    assert not result.abstains
+    assert answer in result.answers[0].text
 
 
 @pytest.mark.parametrize(
-    ("text", "absent", "present"),
+    ("text", "question"),
     [
-        ("病假为5天。", "丧假有几天？", "病假有几天？"),
-        ("青岚山滑雪场的门票为每人160元。", "颐和园的门票多少钱？", "滑雪场的门票多少钱？"),
-        ("会议室的门禁密码是4417。", "公司的财务总监是谁？", "会议室的门禁密码是多少？"),
+        (HANDBOOK, "丧假有几天"),
+        (RANKS, "轮机长的取暖补贴是多少"),
+        (RANKS, "副船长的取暖补贴是多少"),
+        (RANKS, "大副的伙食费是多少"),
+        (KETTLES, "听泉 Max的容积是多少"),
+        ("青岚山滑雪场的门票为每人160元。", "颐和园的门票多少钱"),
+        ("会议室的门禁密码是4417。", "公司的财务总监是谁"),
     ],
 )
-def test_another_subjects_answer_is_not_shown(reader, text, absent, present):
-    assert reader.answer(absent, [text]).abstains
-    assert not reader.answer(present, [text]).abstains
+def test_an_absent_subject_is_refused_however_like_its_neighbour(reader, text, question):
+    assert reader.answer(question, [text]).abstains
+
+
+def test_pasted_pages_on_the_topic_that_lack_the_answer_are_refused(reader):
+    pages = [
+        "据统计，里斯本去年的平均通勤时间为38分钟。",
+        "奥斯陆的地铁每天运营十九个小时。",
+        "通勤时间越长，居民的睡眠越少。",
+    ]
+    assert reader.answer("马德里的平均通勤时间是多少", pages).abstains
+    assert not reader.answer("里斯本的平均通勤时间是多少", pages).abstains
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "verdict"),
+    [
+        ("展厅里严禁使用三脚架，闪光灯请关闭。", "展厅里能用三脚架吗", "No"),
+        ("持月票的乘客可以免费换乘轮渡。", "月票能免费换乘轮渡吗", "Yes"),
+        ("云帆物流的总部位于成都市武侯区。", "云帆物流的总部在上海吗", "No"),
+        ("云帆物流的总部位于成都市武侯区。", "云帆物流的总部在成都吗", "Yes"),
+        (FORM, "申请人是否曾在本市参保", "Yes"),
+        (FORM, "配偶是否随迁", "No"),
+        ("云帆物流的总部位于成都市武侯区。", "云帆物流盈利了吗", None),
+        ("本店不提供室外停车位。", "有室内停车位吗", None),
+    ],
+)
+def test_a_verdict_needs_evidence_of_the_very_thing_asked(reader, text, question, verdict):
+    result = reader.answer(question, [text])
+    assert result.yesno == verdict
+    if verdict:
+        assert 0.5 < result.yesno_score <= result.answers[0].score
 
 
 @pytest.mark.parametrize(

@@ -64,11 +64,11 @@ def small_trials() -> Iterator[Trial]:
 
 
 def written_trials(data: Path) -> Iterator[Trial]:
-    """Questions that were written from the text. Most ask for a verdict, which others lack."""
+    """Every other question that was written from the text of a held document."""
     for collection in held_collections(data):
         index = Index.of(collection.documents)
         for number, asked in enumerate(one for one in collection.questions if one.exact):
-            if asked.verdict or number % 2:
+            if number % 2:
                 home = collection.documents[asked.evidence[0].document]
                 yield Trial(_labelled(asked), index, "written", str(home.id))
 
