@@ -60,8 +60,8 @@ class Encoder:
         laid = [self.tokens.lay_out(asked, row) for row in (rows if self._screen else rows[:keep])]
         if self._screen and keep is not None and keep < len(rows):
             screened = [max(one[0] for one in row) for row in self._run(self._screen, laid)]
-            # As a prior, the row in place n is the right one with a chance of 1/n.
-            merits = np.ravel(screened) - np.log1p(np.arange(len(rows)))
+            # As a prior, the chance that the row in place n is right falls as 1/√n.
+            merits = np.ravel(screened) - np.log1p(np.arange(len(rows))) / 2
             chosen = np.argsort(-merits, kind="stable")[:keep].tolist()
         else:
             chosen = list(range(len(laid)))
