@@ -30,6 +30,11 @@ class Filter:
     def __init__(self, corpus: Corpus | Given) -> None:
         # Not a cached method, whose cache would keep the index alive.
         self._passages = lru_cache(16)(partial(_passages, corpus))
+        self._corpus = corpus
+
+    def __reduce__(self) -> tuple[type["Filter"], tuple[Corpus | Given]]:
+        """An index may go to another process, and a cache does not pickle."""
+        return Filter, (self._corpus,)
 
     def passages(self, where: Where | None) -> np.ndarray | None:
         """A mask of the passages whose documents match, or None if there is no condition."""

@@ -201,7 +201,7 @@ class SearchRequest(_Asking):
 def _generate(value: object) -> object:
     """One message in place of one for each type of the union."""
     if not isinstance(value, bool) and value != "unsure":
-        raise ValueError('input should be true, false or "unsure"')
+        raise PydanticCustomError("generate_type", 'must be true, false or "unsure"')
     return value
 
 

@@ -130,7 +130,7 @@ def test_health_names_the_model(site, reader):
         (REQUEST | dict.fromkeys("abcdefghijk"), 422, "a: unknown field"),
         (REQUEST | {"where": "hr/*"}, 422, "'where' must map keys to values"),
         (REQUEST | {"where": {"\ud83d": {}}}, 422, "where.\\ud83d must be a string"),
-        (REQUEST | {"generate": "http://127.0.0.1:1"}, 422, "should be true, false or"),
+        (REQUEST | {"generate": "http://127.0.0.1:1"}, 422, "generate: must be true, false or"),
         (REQUEST | {"llm": "http://127.0.0.1:1"}, 422, "llm: unknown field"),
         (REQUEST | {"question": "问" * 2001}, 413, "question: 2,001 characters"),
         (REQUEST | {"documents": [""] * 201}, 413, "documents: too many items; the limit is 200"),
