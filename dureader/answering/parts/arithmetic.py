@@ -97,7 +97,9 @@ def count_in(question: str, source: str) -> Quantity | None:
     found = [
         one
         for one in quantities(re.sub("[杯节]", "个", question))
-        if one.unit and one.dimension != "yuan" and question[one.start : one.end] not in source
+        if one.unit
+        and one.dimension != "yuan"
+        and not re.search(rf"(?<![\d.]){re.escape(question[one.start : one.end])}", source)
     ]
     return found[0] if len(found) == 1 and found[0].value > 0 else None
 

@@ -29,6 +29,7 @@ _TABLES = 3
 _JOINED = ("several", "compare", "difference", "sum")
 # A row that has these words states the result itself.
 _STATED = {"extreme": "最|[上下]限", "sum": "[合总共累]计|总", "average": "均", "count": r"\d"}
+_STATED |= {"difference": "[差增减比]|变动", "compare": "比"}
 
 
 def assemble(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 
 from dureader.answering.candidates import Candidate, Method
@@ -53,6 +53,7 @@ class Frame:
     is_turned: bool = False
     """Whether each record is a column of the table."""
     is_certain: bool = True
+    totals: Sequence[Record] = ()
     _texts: dict[int, list[str]] = field(default_factory=dict, init=False, repr=False)
 
     def text(self, block: Block) -> str:
@@ -72,7 +73,7 @@ class Frame:
         found = []
         for at, label in enumerate(self.labels):
             filled = (record[at] for record in self.records if record[at].end > record[at].start)
-            cells = [cell for cell, _ in zip(filled, range(_SAMPLE), strict=False)]
+            cells = list(islice(filled, _SAMPLE))
             own = (self._quantities(at, self.text(cell)) for cell in cells)
             counts = Counter(d for cell in own for d in dict.fromkeys(q.dimension for q in cell))
             if not SERIAL.search(fold(label)) and (at or not self.is_turned):
@@ -166,7 +167,7 @@ class Frame:
         if len(records) < 2 or len(units) > 1:
             return None
         caption = f"{self.caption} {self.labels[-1]}"
-        return replace(self, labels=labels, records=records, caption=caption, is_turned=True)
+        return Frame(self.passage, labels, records, caption, None, True, self.is_certain)
 
     @cached_property
     def _name_counts(self) -> Counter[str]:
@@ -210,26 +211,27 @@ def table_frame(passage: Passage, table: Table | None = None) -> Frame | None:
     body = [number for number in table.rows if number not in head and not table.is_marked(number)]
     if not body or len(body) * width > 20 * len(table.cells):
         return None
-    labels = [
-        " ".join(
-            display(table.text(one))
-            for one in table.column_labels(Block(Kind.CELL, 0, 0, 0, body[0], at))
-        )
-        for at in range(width)
-    ]
+    starts, labels = {cell.column for cell in table.cells}, [""] * width
+    for at in starts:  # A column in which no cell starts is the rest of a merged one.
+        above = table.column_labels(Block(Kind.CELL, 0, 0, 0, body[0], at))
+        labels[at] = " ".join(display(table.text(one)) for one in above)
     records: list[Record] = []
+    totals: list[Record] = []
     for number in body:
         record = [_BLANK] * width
         for cell in table.rows[number]:
-            record[cell.column : cell.column + cell.columns] = [cell] * cell.columns
+            for at in starts.intersection(range(cell.column, cell.column + cell.columns)):
+                record[at] = cell
         names = [fold(table.text(cell)[:20]).replace(" ", "") for cell in table.rows[number][:3]]
-        is_note = record[0] is record[-1] and width > 1
-        if any(names) and not is_note and not any(map(TOTAL.search, names)):
-            records.append(record)
+        is_note = table.rows[number][0].columns == width > 1
+        if any(names) and not is_note:
+            (totals if any(map(TOTAL.search, names)) else records).append(record)
     titles = [table.text(one) for one in table.titles(body[0])]
     caption = display("\n".join([document.text[max(first - 60, 0) : first], *titles]))
-    is_certain = not table.uncertain_rows
-    return Frame(passage, labels, records, caption, None, False, is_certain) if records else None
+    frame = Frame(
+        passage, labels, records, caption, is_certain=not table.uncertain_rows, totals=totals
+    )
+    return frame if records else None
 
 
 def list_frame(passage: Passage, start: int, end: int) -> Frame | None:

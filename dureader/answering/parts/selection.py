@@ -17,13 +17,15 @@ from dureader.text.quantities import Band, quantities
 
 _GAP = re.compile(r"(?<=[a-z]) (?=[a-z])|(?<=\d) (?=\d)|( )")
 _ASKING = re.compile(
-    rf"[最更](?:{DEGREE})|多少钱?|多[久大长重远高]|哪[一几]?.|几.?|什么|分别"
+    rf"[最更](?:{DEGREE})|(?:{DEGREE})了?(?=多少|几|$)|多少钱?|多[久大长重远高]|哪[一几]?.|几.?|什么|分别"
     r"|一共|总共|加起来|加在?一起|[合总共]计|总[和额量数价]|之和|平均|相差|差价|价钱|便宜"
 )
 # These stand for any record or any value, so a table need not hold them.
 _GENERAL = re.compile(
     "[商产物]品|东西|货物|款式?|型号|规格|种类?|项目?|记录|人[员数]?|员工|同[事学]|学生|表[格里]?|[清名]单"
     "|数[据量]|个数|价格?|时候|情况|公司|企业|预算|全[部年]|所有|一下|累计|[钱元块值类行条总]"
+    "|需?要求?|支持|自?带有?|[包含][含括有]|[属位处]于|[使采]用|可以|能够|提供|购买|订购|采购|花费?了?|列出来?"
+    "|告诉|知道|查询|计算|算算|统计|请问|麻烦|帮忙|没有|不是|不可|不能|除了|还是|相比|比较|里面|之间|出来"
 )
 _NEGATED = re.compile("(?:不|没|非|除|无|未)[^和的]{0,2}$")
 _YES = re.compile("[✅✓✔√☑●是有y]|yes|支持|可以")
@@ -88,8 +90,8 @@ def select(question: str, frame: Frame) -> Selection:
     return _narrowed(Selection([], named, unknown=unknown), sorted(mentions), asked, frame)
 
 
-def measure_asked(question: str, frame: Frame, selection: Selection) -> Measure | None:
-    """The one whose label, unit or kind the folded question names best, if there is just one."""
+def measures_asked(question: str, frame: Frame, selection: Selection) -> list[Measure]:
+    """Those whose label, unit or kind the folded question names best. Several are a tie."""
     units = [
         quantities(f"1{found}")[0] for found in re.findall("(?:多少|几)(?=(.{1,3}))", question)
     ]
@@ -103,9 +105,7 @@ def measure_asked(question: str, frame: Frame, selection: Selection) -> Measure 
         has_unit = any(one.unit and one.dimension == measure.dimension for one in units)
         return 2 * selection.named.get(measure.field, 0) + implied + has_unit
 
-    return _sole_best(
-        {one: fit(one) for one in frame.measures if one.field not in selection.filters}
-    )
+    return _best({one: fit(one) for one in frame.measures if one.field not in selection.filters})
 
 
 def measure_bounded(
@@ -125,12 +125,12 @@ def measure_bounded(
         is_only = len(frame.measures) == 1 and (not dimension or measure.field in selection.named)
         return selection.named.get(measure.field, 0) + 2 * implied + 2 * is_near + is_only
 
-    return _sole_best({one: fit(one) for one in frame.measures})
-
-
-def _sole_best(fits: dict[Measure, float]) -> Measure | None:
-    best = [one for one, fit in fits.items() if fit == max(fits.values()) > 0]
+    best = _best({one: fit(one) for one in frame.measures})
     return best[0] if len(best) == 1 else None
+
+
+def _best(fits: dict[Measure, float]) -> list[Measure]:
+    return [one for one, fit in fits.items() if fit == max(fits.values()) > 0]
 
 
 def _rows_by_key(texts: list[str]) -> dict[str, list[int]]:
@@ -191,9 +191,11 @@ def _words(text: str) -> Iterator[tuple[int, str, bool]]:
     for run in re.finditer(r"[a-z\d.]+[年月日号楼]?|[^a-z\d.\0 ]+", text):
         start, is_latin = run.start(), run[0][0].isascii()
         for word, tag in [(run[0], "n")] if is_latin else rjieba.tag(run[0]):
-            narrows = tag.startswith(("n", "b", "j", "t")) or (tag == "m" and word[0] not in "一多")
-            if narrows or len(word) > 1:
-                yield start, word, narrows
+            is_content = tag.startswith(("n", "b", "j", "t")) or (
+                tag == "m" and word[0] not in "一多"
+            )
+            if is_content or len(word) > 1:
+                yield start, word, is_content or tag.startswith(("v", "a", "l", "i"))
             start += len(word)
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from dureader.answering.candidates import Candidate
 from dureader.answering.parts import arithmetic
-from dureader.answering.parts.degrees import DEGREE, degree_in
+from dureader.answering.parts.degrees import DEGREE, degree_in, scales_in
 from dureader.answering.parts.frames import Frame, Measure
-from dureader.answering.parts.selection import Selection, measure_asked, measure_bounded, select
+from dureader.answering.parts.selection import Selection, measure_bounded, measures_asked, select
 from dureader.answering.parts.whole import MAX_PARTS, Whole
 from dureader.records import Computed
 from dureader.text.clean import fold
@@ -133,6 +133,14 @@ def _combined(task: Task, operation: str) -> Whole | None:
     computed = arithmetic.combine(operation, task.question, names, [*values.values()], label, unit)
     if not computed:
         return _in_doubt(task)
+    if operation == "sum" and frame.totals and len(selection.rows) == len(frame.records):
+        # A stated total that differs means that some rows are parts of others.
+        cell = frame.totals[-1][measure.field]
+        if stated := frame.read(measure, frame.text(cell)):
+            check = arithmetic.converted([stated[0], *values.values()]) or [1]
+            if abs(check[0] - sum(check[1:])) > abs(check[0]) / 1000:
+                return None
+            return Whole([frame.quote([cell], "cell", [label])], 1.0, computed, [computed.text])
     return _whole(task, list(values), computed, measure, [computed.text])
 
 
@@ -170,7 +178,7 @@ def _product(task: Task, operation: str) -> Whole | None:
     if not measure or not values or len(rows) > 1:
         return _in_doubt(task)
     computed = arithmetic.product(task.count, values[rows[0]], frame.per(measure.field, rows[0]))
-    return _whole(task, rows, computed, measure, [computed.text] if computed else [])
+    return _whole(task, rows, computed, measure, [computed.text]) if computed else Whole()
 
 
 def _listing(task: Task, operation: str) -> Whole | None:
@@ -181,13 +189,17 @@ def _listing(task: Task, operation: str) -> Whole | None:
         return (
             _whole(task, rows, Computed("filter", _joined(names)), None, names) if rows else Whole()
         )
-    measure = measure_asked(task.question, frame, selection)
-    fields = sorted({*selection.named, *([measure.field] if measure else [])} - selection.filters)
-    if len(fields) > 1 and operation == "list" and frame.naming[0] in fields and measure:
+    measured = {one.field for one in measures_asked(task.question, frame, selection)}
+    fields = sorted((selection.named.keys() | measured) - selection.filters)
+    if measured and frame.naming[0] in fields[:-1]:  # 各型号的价格 asks for no 型号.
         fields.remove(frame.naming[0])
     if not any(frame.labels) or not (selection.filters or (fields and operation == "list")):
         return None
-    if not fields and operation == "list":
+    if (
+        not fields
+        and operation == "list"
+        and (rows[1:] or frame.naming[0] not in selection.filters)
+    ):
         return _whole(task, rows, None, None, [frame.name(row) for row in rows])
     parts = _quotes(frame, rows, fields) if fields else []
     if len({one.text for one in parts} if operation == "none" else parts) < 2:
@@ -199,14 +211,16 @@ def _listing(task: Task, operation: str) -> Whole | None:
 
 def _values(task: Task) -> tuple[Measure | None, dict[int, Quantity] | None]:
     frame, degree = task.frame, degree_in(task.question)
-    measure = measure_asked(task.question, frame, task.selection)
+    measures = measures_asked(task.question, frame, task.selection)
     # 最高 and 一共多少 mean the only figures that there are, unlike 最重 and 人最多.
     is_open = not degree or task.question[degree.end - 1] in "高低大小"
     is_open |= any(one.dimension == "" for one in frame.measures) and not any(frame.labels)
     names_other = task.selection.named.keys() - {frame.naming[0]}
-    if not measure and is_open and len(frame.measures) == 1 and not names_other:
-        measure = frame.measures[0]
-    return measure, measure and frame.values(measure, task.selection.rows)
+    if not measures and is_open and not names_other:
+        measures = frame.measures
+    if len(measures) != 1:
+        return None, None
+    return measures[0], frame.values(measures[0], task.selection.rows)
 
 
 def _asked_names(task: Task, measure: Measure | None) -> int | None:
@@ -218,9 +232,13 @@ def _asked_names(task: Task, measure: Measure | None) -> int | None:
 
 
 def _in_doubt(task: Task) -> Whole | None:
-    rows, selection = task.selection.rows, task.selection
-    is_linked = selection.named or selection.filters or task.is_bounded or task.frame.measures
-    if not is_linked or not any(task.frame.labels) or len(rows) > _FEW_ROWS:
+    """The rows themselves, if they are few and may hold what is asked."""
+    frame, selection, rows = task.frame, task.selection, task.selection.rows
+    is_specific = any(scale.labels for scale in scales_in(task.question))
+    is_linked = not is_specific and (selection.named or selection.filters)
+    if not (is_linked or measures_asked(task.question, frame, selection)):
+        return None
+    if not any(frame.labels) or not 1 < len(rows) <= _FEW_ROWS:
         return None
     return replace(_whole(task, rows, None, None, ()), chance=0.75)
 

@@ -49,7 +49,8 @@ def generated(seed):
         unit = draw.choice(list(GRAMS))
         weight = f"{one.grams / GRAMS[unit]:g}{unit}" if one.grams else draw.choice(["", "-"])
         lines.append(f"{one.name},{one.store},{weight},{one.price}")
-    lines.append(f"合计,,999公斤,{sum(one.price for one in items)}")
+    grams, price = sum(one.grams or 0 for one in items), sum(one.price for one in items)
+    lines.append(f"合计,,{grams}克,{price}")
     return items, frame_of("\n".join(lines))
 
 
@@ -100,6 +101,8 @@ def test_sums_and_averages_are_those_of_plain_python(seed):
     items, frame = generated(seed)
     total = amount(result("sum", "净重加起来是多少", frame), "克")
     assert total == sum(one.grams or 0 for one in items)
+    total = amount(result("sum", "东仓净重加起来是多少", frame), "克")
+    assert total == sum(one.grams or 0 for one in items if one.store == "东仓")
     west = [one.price for one in items if one.store == "西仓"]
     assert amount(result("sum", "西仓的一共多少钱", frame), "元") == sum(west)
     mean = amount(result("average", "西仓的平均单价", frame), "元")
@@ -171,6 +174,8 @@ def test_worked_examples(table, operation, question, expected):
     [
         (MENU, "extreme", "最贵的蛋糕是哪个"),
         (MENU, "extreme", "哪个最重"),
+        (MENU, "sum", "退货的价格一共是多少"),
+        ("科目,金额\n薪酬,30\n奖金,10\n房租,20\n合计,50", "sum", "金额一共是多少"),
         (MENU, "product", "买3杯乌龙茶多少钱"),
         (MENU, "compare", "乌龙茶和咖啡哪个贵"),
         (SALES, "extreme", "哪个门店最高"),
@@ -200,6 +205,13 @@ def test_nothing_is_computed_from_a_guess(table, operation, question):
 def test_every_row_that_is_named_is_quoted(operation, question, texts):
     parts = solve(operation, question, frame_of(MENU)).parts
     assert [re.sub(r"\W", "", part.text) for part in parts] == texts
+
+
+def test_a_column_that_only_merged_cells_reach_is_no_field():
+    rows = (("品名", "售价"), ("竹椅", "40元"), ("藤椅", "95元"))
+    html = "".join(f"<tr><td colspan=2>{name}</td><td>{price}</td></tr>" for name, price in rows)
+    (document,) = extract("椅子.html", f"<table>{html}</table>".encode())
+    assert result("extreme", "哪个最贵", table_frame(list(split(document))[-1])) == "藤椅"
 
 
 def test_a_list_is_worked_out_as_a_table_is():
