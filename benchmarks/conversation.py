@@ -7,9 +7,9 @@ import click
 
 from benchmarks.harness import data_option
 from dureader import Reader
-from dureader.conversation.resolve import fitted_heads, standalone
-from model.conversation.measure import measure
-from model.conversation.talks import dialogue_talks
+from dureader.rewriting.followups.resolve import fitted_heads, searcher, standalone
+from model.recipes.followups.build import measure
+from model.recipes.followups.talks import dialogue_talks
 
 
 @click.command()
@@ -25,7 +25,7 @@ def main(data: str, model: str | None, timed: int) -> None:
     sample = talks[:: max(len(talks) // timed, 1)]
     for talk in sample:
         started = time.process_time()
-        question = standalone(talk.typed, talk.history, talk.search(), heads)
+        question = standalone(talk.typed, talk.history, searcher(talk.index), heads)[0]
         resolved = time.process_time()
         reader.answer(question, talk.index)
         resolving += resolved - started

@@ -17,6 +17,7 @@ from dureader.pipeline import Outcome, Request
 from dureader.reader import Reader
 from dureader.records import THRESHOLD, VERDICTS, Answer
 from dureader.retrieval.index import Index
+from dureader.rewriting.glossary import Glossary
 from dureader.text.clean import display
 from dureader.written.client import LanguageModel
 from dureader.written.writing import written
@@ -128,9 +129,12 @@ def run_checks(
     checks: Iterable[Check],
     threshold: float = THRESHOLD,
     llm: LanguageModel | None = None,
+    glossary: Glossary = (),
 ) -> Iterator[Mark]:
     for check in checks:
-        request = Request(check.question, index, 1, history=check.history, threshold=threshold)
+        request = Request(
+            check.question, index, 1, history=check.history, threshold=threshold, glossary=glossary
+        )
         (outcome,) = reader.run([request])
         result = written(llm, outcome)
         if result.generated:

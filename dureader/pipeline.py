@@ -28,6 +28,7 @@ from dureader.records import THRESHOLD, Explanation, History, Length, Result
 from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage
 from dureader.retrieval.search import Page, pages, search, whole_pages
+from dureader.rewriting.glossary import Glossary
 from dureader.rewriting.interpretations import interpretations
 from dureader.text.clean import display
 
@@ -45,7 +46,7 @@ class Request:
     history: History = ()
     where: Mapping[str, Any] | None = None
     threshold: float = THRESHOLD
-    glossary: Sequence[Sequence[str]] = ()
+    glossary: Glossary = ()
     """Groups of words that mean the same."""
 
 

@@ -14,6 +14,7 @@ from dureader.pipeline import Request
 from dureader.reader import Reader
 from dureader.records import THRESHOLD, Length
 from dureader.retrieval.index import Hit
+from dureader.rewriting.glossary import Glossary
 from serve.live import LiveIndex
 from serve.replies import Passages, Result
 from serve.web import limits
@@ -59,7 +60,9 @@ class _StrictServer(MCPServer):
         return await super().call_tool(name, arguments, context)
 
 
-def tool_server(reader: Reader, index: LiveIndex, threshold: float = THRESHOLD) -> MCPServer:
+def tool_server(
+    reader: Reader, index: LiveIndex, threshold: float = THRESHOLD, glossary: Glossary = ()
+) -> MCPServer:
     """`threshold` is for the calls that give none."""
     server = _StrictServer(
         "dureader", instructions=_INSTRUCTIONS, version=version("dureader"), log_level="WARNING"
@@ -75,7 +78,9 @@ def tool_server(reader: Reader, index: LiveIndex, threshold: float = THRESHOLD) 
         Use it to read around a subject. A match need not hold the answer.
         """
         with _told_to_the_agent():
-            request = Request(question, index.current, top_k, "auto", history or (), where)
+            request = Request(
+                question, index.current, top_k, "auto", history or (), where, glossary=glossary
+            )
             hits = [asdict(Hit.of(one)) for one in reader.passages(request)]
         return Passages.model_validate_json(_utf8({"passages": hits}))
 
@@ -96,7 +101,7 @@ def tool_server(reader: Reader, index: LiveIndex, threshold: float = THRESHOLD) 
         """
         with _told_to_the_agent():
             request = Request(
-                question, index.current, top_k, length, history or (), where, threshold
+                question, index.current, top_k, length, history or (), where, threshold, glossary
             )
             (outcome,) = reader.run([request])
         return Result.model_validate_json(_utf8(outcome.result.public_fields()))

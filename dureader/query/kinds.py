@@ -91,6 +91,8 @@ _RULES = tuple(
             r"哪|什么|啥|何种|.还是.|排[名行]|推荐|十大|前十|名单|名字|大全|[品名]牌|最[好佳]的",
         ),
         ("thing", r"[是为]何?\W{0,9}$"),  # A blank to fill, as in 它的旧称是?
+        # A fault that is only stated asks how to mend it.
+        ("method", r"不[上了到开转通亮动进出起]|失败|无效|报错|忘[了记]|[丢坏满]了|没[反声网画]"),
     )
 )
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 
-from dureader.conversation.resolve import fitted_heads, searcher, standalone
 from dureader.query.history import Turn
 from dureader.query.parse import Query, parse_query
 from dureader.retrieval.index import Index
+from dureader.rewriting.followups.resolve import fitted_heads, searcher, standalone
 from dureader.rewriting.glossary import Glossary
 from dureader.rewriting.names import other_name
 from dureader.rewriting.rewrite import Rewrite
@@ -30,25 +30,27 @@ def interpretations(
     if len(query.text) > _LONGEST:
         yield query
         return
-    typed = query.text
+    turns = [query.text]
     if history:
-        typed = standalone(typed, history, searcher(collection), fitted_heads())
-    for text in islice(_wordings(typed, collection, glossary), MOST):
+        turns = standalone(query.text, history, searcher(collection), fitted_heads())
+    for text in islice(_wordings(turns, collection, glossary), MOST):
         own = parse_query(text, query.length, query.top_k, query.threshold)
         yield replace(own, is_absent=names_absent_value(text, collection))
 
 
-def _wordings(question: str, collection: Index, glossary: Glossary) -> Iterator[str]:
-    """With the sure rewrites, then with the doubtful ones too, then as typed. Each comes once."""
+def _wordings(questions: Sequence[str], collection: Index, glossary: Glossary) -> Iterator[str]:
+    """Each with the sure rewrites, then with the doubtful ones too, then with none. None twice."""
     typo = cache(partial(mend_typo, vocabulary=collection.vocabulary))
     name = cache(partial(other_name, collection=collection, glossary=glossary))
     value = cache(partial(restate_value, collection=collection))
     rewriters = (typo, typo, name, value)
-    yield (sure := _rewritten(question, rewriters, only_sure=True))
-    if (doubtful := _rewritten(question, rewriters, only_sure=False)) != sure:
-        yield doubtful
-    if question not in (sure, doubtful):
-        yield question
+    sure = (_rewritten(one, rewriters, only_sure=True) for one in questions)
+    doubtful = (_rewritten(one, rewriters, only_sure=False) for one in questions[:1])
+    seen = set()
+    for wording in chain(sure, doubtful, questions):
+        if wording not in seen:
+            seen.add(wording)
+            yield wording
 
 
 def _rewritten(question: str, rewriters: Sequence[Rewriter], only_sure: bool) -> str:

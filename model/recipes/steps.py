@@ -11,6 +11,7 @@ A test fails while a shipped file differs from its record, or anything that it w
 """
 
 from model.recipes.encoder.build import build_encoder
+from model.recipes.followups.build import build_followups
 from model.recipes.lexicon.build import build_lexicon
 from model.recipes.operations import build_operation_heads
 from model.recipes.scorer.build import build_fast_scorer, build_meaning_scorer
@@ -39,6 +40,14 @@ STEPS = (
             *("cmrc2018", "drcd", "imtqa", "doc2bot"),
             *("stard", "lecoqa", "collections", "library"),
         ),
+    ),
+    Step(
+        "followups",
+        build_followups,
+        writes=("followups.json",),
+        needs=("lexicon.safetensors",),
+        own_data=(*_WRITTEN, "followups.jsonl", "blind"),
+        sources=("stard", "collections", "library", "doc2bot"),
     ),
     Step("cells", build_cell_head, writes=("cells.json",), sources=("imtqa",)),
     Step(

@@ -12,6 +12,7 @@ from dureader.console import Command, printable
 from dureader.errors import InputError
 from dureader.reader import Reader
 from dureader.records import Answer, Length, Result
+from dureader.rewriting.glossary import Glossary
 from dureader.written.client import LanguageModel
 from dureader.written.writing import written
 from serve.commands.collection import (
@@ -24,7 +25,7 @@ from serve.commands.collection import (
     where_option,
 )
 from serve.commands.llm import llm_options, show
-from serve.commands.options import length_option, reader_options, threshold_option
+from serve.commands.options import glossary_option, length_option, reader_options, threshold_option
 
 
 def answer_options(top_k: int) -> Callable[..., Any]:
@@ -39,6 +40,7 @@ def answer_options(top_k: int) -> Callable[..., Any]:
         ),
         length_option(),
         threshold_option,
+        glossary_option,
         where_option,
         llm_options,
         encoding_option,
@@ -60,6 +62,7 @@ def command(
     top_k: int,
     length: Length,
     threshold: float,
+    glossary: Glossary,
     where: dict[str, str],
     llm: LanguageModel | None,
     encoding: str | None,
@@ -71,7 +74,7 @@ def command(
         raise InputError("the question is empty")
     source = open_source(paths, index, encoding, ocr)
     reader = Reader.load(model, precision=precision)
-    request = pipeline.Request(question, source, top_k, length, (), where, threshold)
+    request = pipeline.Request(question, source, top_k, length, (), where, threshold, glossary)
     (outcome,) = reader.run([request])
     show(written(llm, outcome), describe(outcome.result, question), as_json)
 

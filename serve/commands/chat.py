@@ -11,11 +11,12 @@ import click
 
 from dureader import pipeline
 from dureader.console import Command, notice
-from dureader.conversation.resolve import RECALLED
 from dureader.query.history import MAX_CHARACTERS
 from dureader.reader import Reader
 from dureader.records import Length
 from dureader.retrieval import Index
+from dureader.rewriting.followups.resolve import RECALLED
+from dureader.rewriting.glossary import Glossary
 from dureader.written.client import LanguageModel
 from dureader.written.writing import written
 from serve.commands.ask import answer_options, describe
@@ -37,6 +38,7 @@ def command(
     top_k: int,
     length: Length,
     threshold: float,
+    glossary: Glossary,
     where: dict[str, str],
     llm: LanguageModel | None,
     encoding: str | None,
@@ -62,7 +64,7 @@ def command(
                 notice(f"That has {len(line):,} characters, and the limit is {MAX_CHARACTERS:,}.")
             else:
                 request = pipeline.Request(
-                    line, current(), top_k, length, history, where, threshold
+                    line, current(), top_k, length, history, where, threshold, glossary
                 )
                 answer = _reply(reader, request, llm, as_json)
                 history = [*history, {"question": line, "answer": answer}][-RECALLED:]

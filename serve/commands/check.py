@@ -20,10 +20,11 @@ from dureader.checking import (
 from dureader.console import Command, echo, notice, printable
 from dureader.reader import Reader
 from dureader.retrieval import Index
+from dureader.rewriting.glossary import Glossary
 from dureader.written.client import LanguageModel
 from serve.commands.collection import index_option, json_option
 from serve.commands.llm import llm_options
-from serve.commands.options import reader_options, threshold_option
+from serve.commands.options import glossary_option, reader_options, threshold_option
 
 _SHARES = {
     "Right": ("right", "answerable"),
@@ -39,6 +40,7 @@ _SHARES = {
 @index_option
 @reader_options
 @threshold_option
+@glossary_option
 @llm_options
 @json_option
 def command(
@@ -47,6 +49,7 @@ def command(
     model: Path | None,
     precision: str | None,
     threshold: float,
+    glossary: Glossary,
     llm: LanguageModel | None,
     as_json: bool,
 ) -> None:
@@ -57,7 +60,7 @@ def command(
     for name in sorted({name for check in checks for name in check.named_files} - known):
         notice(f"{printable(name)} is in 'files' but not in the index.")
     asked = tqdm(checks, unit="question", leave=False, disable=None)
-    marks = list(run_checks(reader, collection, asked, threshold, llm))
+    marks = list(run_checks(reader, collection, asked, threshold, llm, glossary))
     kinds = sorted({one.check.kind for one in marks if one.check.kind})
     report: dict[str, Any] = {
         "model": reader.name,

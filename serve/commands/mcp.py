@@ -6,8 +6,9 @@ import click
 
 from dureader.console import Command
 from dureader.reader import Reader
+from dureader.rewriting.glossary import Glossary
 from serve.commands.collection import index_option
-from serve.commands.options import reader_options, threshold_option
+from serve.commands.options import glossary_option, reader_options, threshold_option
 from serve.live import LiveIndex
 
 
@@ -15,9 +16,12 @@ from serve.live import LiveIndex
 @index_option
 @reader_options
 @threshold_option
-def command(index: Path, model: Path | None, precision: str | None, threshold: float) -> None:
+@glossary_option
+def command(
+    index: Path, model: Path | None, precision: str | None, threshold: float, glossary: Glossary
+) -> None:
     """Offer the tools `search` and `answer` over standard input and output, until input ends."""
     from serve.agents import tool_server
 
     with LiveIndex(index) as live:
-        tool_server(Reader.load(model, precision=precision), live, threshold).run("stdio")
+        tool_server(Reader.load(model, precision=precision), live, threshold, glossary).run("stdio")

@@ -8,6 +8,7 @@ import click
 
 from dureader.query.parse import LENGTHS
 from dureader.records import THRESHOLD
+from dureader.rewriting.glossary import read_glossary
 
 
 def reader_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -35,6 +36,13 @@ def length_option(default: str | None = "auto", note: str = "") -> Callable[...,
     )
 
 
+glossary_option = click.option(
+    "--glossary",
+    type=click.Path(path_type=Path),
+    callback=lambda _context, _option, path: read_glossary(path) if path else (),
+    metavar="FILE",
+    help="A CSV file in which each row holds words that mean the same.",
+)
 threshold_option = click.option(
     "--threshold",
     type=click.FloatRange(0, 1),

@@ -65,3 +65,10 @@ def test_it_needs_files_or_an_index():
     done = chat("")
     assert done.exit_code == 1
     assert "give either files and folders" in done.stderr
+
+
+def test_a_glossary_puts_the_question_in_the_documents_words(manual, tmp_path):
+    (terms := tmp_path / "terms.csv").write_text("电芯,电池\n", encoding="utf-8")
+    (reply,) = replies(chat("电芯的保修期是多久\n", manual, "--json", "--glossary", terms))
+    assert reply["question"] == "电池的保修期是多久"
+    assert "cannot read the glossary" in chat("", manual, "--glossary", tmp_path / "no.csv").output

@@ -82,6 +82,34 @@ def test_a_follow_up_is_made_to_stand_alone(history, typed, kept, dropped):
     assert read_as(typed, history, DOCUMENTS) == question
 
 
+PRICES = "零件,单价,仓库\n螺栓,2元,东库\n垫圈,1元,西库\n轴承,45元,南库\n齿轮,80元,北库\n"
+
+
+@pytest.mark.parametrize(
+    ("turns", "meant"),
+    [
+        (["螺栓的单价是多少？", "那垫圈呢？"], "垫圈的单价是多少"),
+        (["螺栓的单价是多少？", "那垫圈呢？", "轴承呢", "那齿轮呢"], "齿轮的单价是多少"),
+        (["请问哪个仓库有螺栓", "轴承呢"], "请问哪个仓库有轴承"),
+        (["螺栓的仓库是哪个", "那垫圈呢", "单价呢"], "垫圈的单价"),
+    ],
+)
+def test_a_fragment_replaces_the_label_of_its_own_kind(indexed, readings, turns, meant):
+    assert readings(turns[-1], indexed({"零件.csv": PRICES}), turns[:-1]) == [meant]
+
+
+@pytest.mark.parametrize("typed", ["多少钱", "保修多久", "多重"])
+@pytest.mark.parametrize("product", ["台扇", "落地扇", "吊扇"])
+def test_a_bare_question_is_still_about_the_last_product(typed, product):
+    assert read_as(typed, [f"{product}能调速吗"]).startswith(product)
+
+
+@pytest.mark.parametrize("typed", ["病假几天", "工牌谁发", "财务部电话", "卡纸怎么办", "产假几天"])
+@pytest.mark.parametrize("before", ["婚假几天", "吊扇的保修期是多久"])
+def test_a_short_question_on_a_new_topic_is_first_read_as_typed(typed, before):
+    assert read_as(typed, [before]) == typed
+
+
 def test_traditional_characters_stay_as_typed():
     traditional = opencc.OpenCC("s2t").convert
     history, typed = [traditional("吊扇的保修期是多久？")], traditional("那麼落地扇呢")
@@ -112,10 +140,11 @@ TEXT = st.text("那呢它的吗这个多少台扇保修 ,？。\na1(\\\ud800😀
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(TEXT, st.lists(TEXT | st.fixed_dictionaries({"question": TEXT, "answer": TEXT}), max_size=3))
-def test_any_turns_give_a_question_made_of_their_own_words(typed, history):
+def test_any_turns_give_a_question_made_of_their_words_or_the_documents(typed, history):
     said = [one if isinstance(one, str) else "".join(one.values()) for one in history]
     for source in (DOCUMENTS[:1], []):
-        assert set(read_as(typed, history, source)) <= set("".join([typed, " ", *said]))
+        words = "".join([typed, " ", *said, *(one.text for one in source)])
+        assert set(read_as(typed, history, source)) <= set(words)
 
 
 def test_the_longest_history_is_read_only_in_part():

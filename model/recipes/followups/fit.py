@@ -5,12 +5,12 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from dureader.conversation.evidence import shares, sizes
-from dureader.conversation.resolve import Heads, last_step
-from dureader.conversation.step import Option, Step
+from dureader.rewriting.followups.evidence import shares, sizes
+from dureader.rewriting.followups.resolve import last_step
+from dureader.rewriting.followups.step import Heads, Option, Step
 from dureader.text.clean import fold
-from model.conversation.talks import Talk
 from model.fitting import fit_chance, fit_choice
+from model.recipes.followups.talks import Talk
 
 _PENALTIES = {"replaced": 5.0, "subject": 3.0, "leans": 2.0}
 _LEAST_LIKENESS = 0.6
@@ -18,24 +18,28 @@ _LEAST_LIKENESS = 0.6
 
 def fit(talks: Sequence[Talk]) -> Heads:
     """Heads that learn from second turns resolve the middle turns of the longer talks."""
-    return _fit(talks, _fit([one for one in talks if len(one.history) == 1], {}))
+    cases = _cases([one for one in talks if len(one.history) == 1], {})
+    return _fit(cases + _cases([one for one in talks if len(one.history) > 1], _fit(cases)))
 
 
-def _fit(talks: Sequence[Talk], start: Heads) -> Heads:
-    steps = ((one, last_step(one.typed, one.history, one.search(), start)) for one in talks)
-    cases = [(talk, step) for talk, step in steps if step]
+def _cases(talks: Sequence[Talk], heads: Heads) -> list[tuple[Talk, Step]]:
+    steps = ((one, last_step(one.typed, one.history, one.search, heads)) for one in talks)
+    return [(talk, step) for talk, step in steps if step]
+
+
+def _fit(cases: Sequence[tuple[Talk, Step]]) -> Heads:
     heads = {}
     for kind in ("replaced", "subject"):
-        own = [(talk, step) for talk, step in cases if step.kind == kind and talk.kind != "switch"]
+        own = [(talk, step) for talk, step in cases if step.kind == kind and not talk.switches]
         # A written follow-up's label is surer than a dialogue's, so it counts twice.
         own += [(talk, step) for talk, step in own if talk.meant]
         labels = [_best_options(talk, step) for talk, step in own]
         heads[kind] = fit_choice([step.signals for _, step in own], labels, _PENALTIES[kind])
     rows, leans = [], []
     for talk, step in cases:
-        option, chance = step.best(heads)
+        option = step.best(heads)
         if not step.turn.must_lean and (wanted := _leans(talk, option)) is not None:
-            rows.append(step.leaning(option, chance))
+            rows.append(step.leaning(option))
             leans.append(wanted)
     return heads | {"leans": fit_chance(rows, leans, _PENALTIES["leans"])}
 
@@ -62,6 +66,6 @@ def _best_options(talk: Talk, step: Step) -> np.ndarray:
 def _leans(talk: Talk, option: Option) -> bool | None:
     """A dialogue's turn leans if that lifts its evidence, and teaches nothing if it moves none."""
     if talk.meant:
-        return talk.kind == "followup"
+        return not talk.switches
     alone, joined = (talk.rank(text) or np.inf for text in (talk.typed, option.question))
     return None if alone == joined else joined < alone

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from dureader.conversation.wording import Word
 from dureader.retrieval.passages import Passage
+from dureader.rewriting.followups.wording import Word
 from dureader.text.clean import fold
 
 _IN_SENTENCE, _IN_PASSAGE = 0.6, 0.3

@@ -1,8 +1,9 @@
 """One turn, with the ways in which it may lean on those before it.
 
 A fragment (那电池呢) takes the place of some words of the last question. Any other turn may borrow
-its subject from an earlier question or the last answer. One head chooses the words. Another
-decides whether the turn leans at all, from what the search finds with them and without.
+its subject from an earlier question or the last answer. A table's labels or a head choose the
+words. Another head gives the chance that the turn leans at all, from what the search finds with
+them and without.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,26 +13,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dureader.conversation.evidence import Clauses, coverage, sizes
-from dureader.conversation.spans import Spans, spans
-from dureader.conversation.wording import Word, Wording
-from dureader.logistic import Head, softmax
+from dureader.logistic import Head
 from dureader.query.kinds import expected_kind
 from dureader.retrieval.passages import Passage
+from dureader.rewriting.followups.evidence import Clauses, coverage, sizes
+from dureader.rewriting.followups.siblings import sibling
+from dureader.rewriting.followups.spans import Spans, spans
+from dureader.rewriting.followups.wording import Word, Wording
 
 Search = Callable[[str], Sequence[Passage]]
 """A text's few best passages, best first."""
+Heads = Mapping[str, Head]
 
 _NAMES_NOTHING = ("yesno", "time", "quantity")
-_LEANS = 0.2
-"""Words that are added wrongly cost less than those that are left out."""
+_POSSIBLY, _PROBABLY, _SURELY = 0.2, 0.5, 0.8
+"""Chances that a turn leans."""
 
 
 class Option(NamedTuple):
     question: str
     borrowed: Sequence[Word]
-    source: int
-    """How many turns lie between, or -1 for the last answer."""
 
 
 @dataclass(frozen=True)
@@ -42,19 +43,45 @@ class Step:
     answer: str
     search: Search
 
-    def resolved(self, heads: Mapping[str, Head]) -> str:
-        option, chance = self.best(heads)
-        leans = self.turn.must_lean or heads["leans"].chance(self.leaning(option, chance)) > _LEANS
-        return option.question if leans else self.turn.text
+    def readings(self, heads: Heads) -> list[str]:
+        """The turn as it may be meant. As typed comes first unless it probably leans."""
+        if replaced := self._by_sibling():
+            return [replaced]
+        option, typed = self.best(heads), self.turn.text
+        if self.turn.must_lean:
+            return [option.question]
+        signs = self.leaning(option)
+        chance = heads["leans"].chance(signs)
+        # 保修多久 is answered alone too, but perhaps of another product.
+        fits_subject = (
+            not self.turn.has_subject
+            and signs["borrowed_covered_joined"] > 0.6
+            and signs["covered_joined"] >= signs["covered_alone"]
+        )
+        if chance > _SURELY:
+            return [option.question]
+        if chance > _PROBABLY or (fits_subject and chance > _POSSIBLY / 2):
+            return [option.question, typed]
+        return [typed, option.question] if chance > _POSSIBLY else [typed]
+
+    def _by_sibling(self) -> str | None:
+        if not (fragment := self.turn.fragment):
+            return None
+        last, new = self.earlier[0], fragment.text
+        span = sibling(last.text, new, [*self.search(new)[:3], *self.search(last.text)[:3]])
+        if not span:
+            return None
+        # 产地呢 after 苹果的单价是多少 does not ask 多少.
+        asks_anew = expected_kind(new) not in ("other", self._asked) and span[0] > 0
+        return last.spliced(span[0], len(last.text) if asks_anew else span[1], new)
 
     @property
     def kind(self) -> str:
         """The head that chooses among the options."""
         return "replaced" if self.turn.fragment else "subject"
 
-    def best(self, heads: Mapping[str, Head]) -> tuple[Option, float]:
-        chances = softmax(heads[self.kind](self.signals))
-        return self.option(int(chances.argmax())), float(chances.max())
+    def best(self, heads: Heads) -> Option:
+        return self.option(int(heads[self.kind](self.signals).argmax()))
 
     @cached_property
     def _sources(self) -> dict[int, Wording]:
@@ -95,11 +122,11 @@ class Step:
         wording = self._sources[source]
         if fragment := self.turn.fragment:
             kept = [*wording.words[:first], *wording.words[stop:]]
-            return Option(wording.replaced(first, stop, fragment.text), kept, source)
+            return Option(wording.replaced(first, stop, fragment.text), kept)
         subject = wording.piece(first, stop)
-        return Option(self.turn.about(subject), wording.words[first:stop], source)
+        return Option(self.turn.about(subject), wording.words[first:stop])
 
-    def leaning(self, option: Option, chance: float) -> dict[str, float]:
+    def leaning(self, option: Option) -> dict[str, float]:
         """Signs that the turn means `option`, in its wording and in what each reading finds."""
         turn, words, borrowed = self.turn, self.turn.words, option.borrowed
         texts = (turn.text, option.question, " ".join(word.text for word in borrowed))
@@ -107,35 +134,19 @@ class Step:
         own, both, theirs = (found[0].score if found else 0.0 for found in (alone, joined, context))
         still = sum(one.score for one in alone if _place(one) in map(_place, joined[:1]))
         meets = coverage(borrowed, _read(joined[:1]))
-        asking = next((n for n, word in enumerate(words) if word.asks), len(words))
         named = [word for word in words if word.role in ("noun", "latin")]
         said = " ".join(one.text for one in self.earlier).lower()
         return {
             "pronoun": bool(turn.pronoun),
-            "opening_pronoun": bool(turn.pronoun and turn.pronoun[0] <= words[0].start),
             "linked": turn.is_linked,
             "fragment": bool(turn.fragment),
-            "keywords": asking == len(words) and " " in turn.text,
-            "own_situation": "我" in turn.text,
             "size": np.log1p(sizes(words).sum()),
             "named": np.log1p(sizes(named).sum()),
-            "named_before_asking": any(word in named for word in words[:asking]),
-            "latin": any(word.role == "latin" for word in words),
-            **{f"opens_with_{role}": words[0].role == role for role in ("asking", "verb", "link")},
             "subjectless_meets": (words[0].role in ("asking", "verb", "link")) * meets,
             "same_passage": bool(alone and context and _place(alone[0]) == _place(context[0])),
             "said_before": coverage(words, [said]),
-            "chance": chance,
-            "older": option.source > 0,
-            "turns": np.log(len(self.earlier)),
-            "borrowed_size": np.log1p(sizes(borrowed).sum()),
-            "borrowed_again": coverage(borrowed, [turn.text]),
-            "borrowed_often": np.mean([coverage(borrowed, [one.text]) for one in self.earlier]),
             "covered_alone": coverage(words, _read(alone[:1])),
             "covered_joined": coverage(words, _read(joined[:1])),
-            "names_covered_alone": coverage(named, _read(alone[:1])),
-            "names_covered_joined": coverage(named, _read(joined[:1])),
-            "names_in_heading": coverage(named, [one.path for one in alone[:1]]),
             "borrowed_covered_alone": coverage(borrowed, _read(alone[:1])),
             "borrowed_covered_joined": meets,
             "borrowed_in_heading": coverage(borrowed, [one.path for one in joined[:1]]),

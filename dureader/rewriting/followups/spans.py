@@ -1,6 +1,5 @@
 """The runs of earlier words that a follow-up may borrow or replace, with their signals."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
@@ -8,10 +7,9 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dureader.conversation.evidence import Clauses, shares, sizes
-from dureader.conversation.wording import ROLES, Word, Wording
 from dureader.logistic import softmax
-from dureader.query.kinds import expected_kind
+from dureader.rewriting.followups.evidence import Clauses, shares, sizes
+from dureader.rewriting.followups.wording import ROLES, Word, Wording
 
 _LONGEST = 10
 _SHARPNESS = 4.0
@@ -66,7 +64,7 @@ def _run_signals(
     roles, texts = np.array([w.role for w in words]), np.array([w.text for w in words])
     initials, finals = (np.array([word.text[at] for word in words]) for at in (0, -1))
     length = np.log1p(total([word.width for word in words]))
-    asks, closes = total(roles == "asking") > 0, (texts[stops] == "\n") & filled
+    closes = (texts[stops] == "\n") & filled
     in_place, in_heading = (
         each[name] > sizes(words) / 2 for name in ("in_new_place", "in_heading")
     )
@@ -83,15 +81,11 @@ def _run_signals(
     leading = opens & filled & (total(stated) == 0)
     # All that follows the subject: the words before the first verb, question word or 的.
     predicate = closes & ~opens & (firsts == stated.argmax())
-    is_clause = any(word.role == "verb" for word in own)
-    attribute = _is_attribute("".join(word.text for word in own), clauses)
     signals = {name: total(values) for name, values in each.items()} | {
         "opens": opens & filled,
         "closes": closes,
-        "asks": asks,
-        "asks_and_closes": asks & closes,
+        "asks": total(roles == "asking") > 0,
         "before_asking": roles[stops] == "asking",
-        "after_comma": texts[firsts - 1] == ",",
         "length": length,
         "length_gap": np.abs(length - np.log1p(sum(word.width for word in own))) * filled,
         "same_first_role": (roles[firsts] == own[0].role) & filled,
@@ -110,31 +104,15 @@ def _run_signals(
         "fits_after": written(repeat(own[-1].text), texts)[stops],
         "leading": leading,
         "whole_leading": leading & stated[stops],
-        "attribute_opens": attribute * opens,
-        "attribute_closes": attribute * (closes & ~opens),
-        "attribute_follows_name": attribute
-        * np.isin(roles[firsts - 1], ("noun", "latin", "particle")),
         "predicate": predicate,
-        "attribute_for_predicate": attribute * predicate,
-        "clause_for_name": is_clause & filled & (total(roles == "verb") == 0),
-        "unnamed": filled & (total(np.isin(roles, ("noun", "latin"))) == 0),
-        "one_letter": length == np.log1p(1),
         "gap": ~filled,
         "gap_in_front": ~filled & opens,
-        "gap_for_clause": ~filled & is_clause,
+        "gap_for_clause": ~filled & any(word.role == "verb" for word in own),
     }
     for role in ROLES:
         signals[f"first_{role}"] = (roles[firsts] == role) & filled
         signals[f"last_{role}"] = (roles[lasts] == role) & filled
-        signals[f"next_{role}"] = roles[stops] == role
-        signals[f"previous_{role}"] = roles[firsts - 1] == role
     return signals
-
-
-def _is_attribute(text: str, clauses: Clauses) -> float:
-    """Whether it names what is asked for, as 价格 does, or labels figures in the documents."""
-    labels = re.search(rf"{re.escape(text[-2:])}(?:\(.{{1,6}}\))?(?::|[为是约]\d)", clauses.whole)
-    return 0.6 * (expected_kind(text) != "other") + 0.4 * bool(labels)
 
 
 def _word_signals(
@@ -148,9 +126,6 @@ def _word_signals(
     new, beside = softmax(_SHARPNESS * (2 * later + 0.7 * earlier)), later / max(later.max(), 0.1)
     was, now = near @ old, near @ new
     typed, paths = "".join(word.text for word in own), clauses.in_paths(words)
-    asked = np.zeros(len(words), bool)
-    for at, word in enumerate(words[1:], 1):
-        asked[at] = word is not _END and (asked[at - 1] or words[at - 1].asks)
     return {
         "content": size,
         "in_old_place": size * was,
@@ -162,9 +137,4 @@ def _word_signals(
         "everywhere": size * near.mean(axis=1),
         "said_again": size * shares(words, [typed])[:, 0],
         "letters_again": np.array([len(set(w.text) & set(typed)) / len(w.text) for w in words]),
-        "nouns": np.array([word.role in ("noun", "latin") for word in words]),
-        "verbs": np.array([word.role == "verb" for word in words]),
-        "links": np.array([word.role == "link" for word in words]),
-        "marks": np.array([word.text in ",;?。" for word in words]),
-        "past_asking": size * asked,
     }

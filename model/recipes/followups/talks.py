@@ -5,29 +5,32 @@ import random
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from dureader.conversation.resolve import searcher
-from dureader.conversation.step import Search
 from dureader.documents import Document
 from dureader.query.history import Turn, parse_history
 from dureader.records import TextSpan
 from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage
+from dureader.rewriting.followups.resolve import searcher
+from dureader.rewriting.followups.step import Search
 from model.encoder.questions import Asked
+from model.recipes.corpora.blind import library_questions
 from model.recipes.corpora.public import node_tree
 from model.recipes.corpora.written import written_collections
+from model.recipes.sources import DATA
 
-_FOLLOW_UPS = Path(__file__).with_name("followups.jsonl")
+_FOLLOW_UPS = DATA / "followups.jsonl"
 """Each is written for one of the model-written questions, and shares its evidence."""
-_SWITCH_EVERY = 8
+_SWITCH_EVERY, _SHORT_EVERY, _SHORT = 8, 4, 12
 
 
 @dataclass(frozen=True)
 class Talk:
     kind: str
-    """`followup`, `switch` or `dialogue`."""
+    """`followup`, `switch`, `short switch` or `dialogue`."""
     typed: str
     history: Sequence[Turn]
     meant: str | None
@@ -36,6 +39,11 @@ class Talk:
     index: Index
     held: bool
 
+    @property
+    def switches(self) -> bool:
+        return self.kind.endswith("switch")
+
+    @cached_property
     def search(self) -> Search:
         return searcher(self.index)
 
@@ -48,7 +56,7 @@ class Talk:
     def rank(self, question: str) -> int | None:
         """Where the evidence comes among the few best passages, from 1."""
         return next(
-            (n for n, one in enumerate(self.search()(question), 1) if self.grounds(one)), None
+            (n for n, one in enumerate(self.search(question), 1) if self.grounds(one)), None
         )
 
 
@@ -87,6 +95,19 @@ def _other_topics(asked: Asked, questions: Sequence[Asked], generator: random.Ra
     near = [one for one in others if one.evidence[0].document == asked.evidence[0].document]
     pool = near if near and generator.random() < 0.5 else others
     return [Turn(one.question) for one in generator.choices(pool, k=generator.choice((1, 1, 2, 4)))]
+
+
+def short_switches(data: Path) -> Iterator[Talk]:
+    """Short blind questions, each after another of its collection. A third of those are held."""
+    generator = random.Random(0)
+    for number, collection in enumerate(library_questions(data, Counter())):
+        index = Index.of(collection.documents)
+        asked = [one for one in collection.questions if one.answers and one.kind != "typo"]
+        for one in [one for one in asked if len(one.question) <= _SHORT][::_SHORT_EVERY]:
+            before = generator.choice([other for other in asked if other.answers != one.answers])
+            evidence = [TextSpan(*place[:3]) for places in one.answers for place in places]
+            text, history = one.question, [Turn(before.question)]
+            yield Talk("short switch", text, history, text, evidence, index, number % 3 == 0)
 
 
 def dialogue_talks(folder: Path, domains: Collection[str]) -> Iterator[Talk]:

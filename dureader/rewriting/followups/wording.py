@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import takewhile
 
 import rjieba
 
-from dureader.query.kinds import is_polar
+from dureader.query.kinds import expected_kind, is_polar
 from dureader.query.terms import ASKING, NOT_ASKING
+from dureader.rewriting.rewrite import joined
 from dureader.text.clean import fold
 
 _DEMONSTRATIVE = r"[这那](?:[个些种款项样里儿边台份条类家笔本张]|一[个种款项类])"
@@ -112,6 +113,13 @@ class Wording:
         return (at + found.start(), at + found.end()) if found else None
 
     @property
+    def has_subject(self) -> bool:
+        """Whether it names a thing before it asks, as 婚假几天 does and 价格多少 does not."""
+        before = takewhile(lambda word: not word.asks, self.words)
+        names = (word.text for word in before if word.role in ("noun", "latin"))
+        return any(expected_kind(name) == "other" for name in names)
+
+    @property
     def must_lean(self) -> bool:
         """Whether it says that it leaves something out, as 电池呢, 那电池 and 它多重 do."""
         marked = self.is_linked or _ELLIPSIS.search(self._folded)
@@ -136,7 +144,13 @@ class Wording:
         return self.text[self.words[first].start : self.words[stop - 1].end] if first < stop else ""
 
     def replaced(self, first: int, stop: int, fragment: str) -> str:
-        return _joined(self.piece(0, first), fragment, self.piece(stop, len(self.words)))
+        return joined(self.piece(0, first), fragment, self.piece(stop, len(self.words)))
+
+    def spliced(self, start: int, end: int, words: str) -> str:
+        """As `replaced`, by offsets. Its opening and its closing marks are left out."""
+        return joined(
+            self.text[self.words[0].start : start], words, self.text[end : len(self._folded)]
+        )
 
     def about(self, subject: str) -> str:
         """With the subject in place of its pronoun, or else in front."""
@@ -145,11 +159,4 @@ class Wording:
         rest = self.text[end:]
         # 这款遥控器 about 语音遥控器 names 遥控器 once.
         shared = max(n for n in range(len(subject) + 1) if n != 1 and subject.endswith(rest[:n]))
-        return _joined(self.text[at:start], subject, rest[shared:])
-
-
-def _joined(*parts: str) -> str:
-    """With a space only where two Latin words would run together."""
-    kept = [part for part in map(str.strip, parts) if part]
-    gaps = [" " if (a[-1] + b[0]).isascii() else "" for a, b in pairwise(kept)]
-    return "".join(part + gap for part, gap in zip(kept, [*gaps, ""], strict=False))
+        return joined(self.text[at:start], subject, rest[shared:])

@@ -1,1 +1,0 @@
-"""Fits and measures the heads that make a follow-up stand alone."""

@@ -1,0 +1,1 @@
+"""Fits the heads that make a follow-up stand alone."""
