@@ -173,7 +173,7 @@ def test_a_body_of_empty_objects_is_refused_before_it_is_parsed(site):
 
 
 def test_only_a_request_that_asks_reaches_the_language_model(start_site, built_in, site, endpoint):
-    endpoint.reply = {"text": "每6个月。", "quotes": ["每六个月更换一次"]}
+    endpoint.reply = {"question": "滤芯", "text": "每6个月。", "quotes": ["每六个月更换一次"]}
     asking = {"generate": True}
     with start_site(built_in, writer=LanguageModel(endpoint.url, "small")) as writing:
         plain = writing.call("/api/answer", SMALL).json
@@ -184,7 +184,7 @@ def test_only_a_request_that_asks_reaches_the_language_model(start_site, built_i
         )
         questions = [SMALL | asking, SMALL, LONG | asking]
         results = writing.call("/api/batch", {"questions": questions}).json["results"]
-    assert (results[1], len(endpoint.requests)) == (plain, 2)
+    assert (results[1], len(endpoint.requests)) == (plain, 3)  # The long one is restated.
     for question, result in zip(questions[::2], results[::2], strict=True):
         (quote,) = result["generated"]["quotes"]
         assert question["documents"][0][quote["start"] : quote["end"]] == "每六个月更换一次"
