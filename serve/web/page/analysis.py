@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import LCSseq
 from werkzeug.datastructures import FileStorage
 
+from dureader.data.coqa import NO, YES, closed_answer
 from dureader.data.entries import ONE_VALUE, read_entries
 from dureader.data.questions import parse_id
 from dureader.errors import InputError
@@ -98,10 +99,10 @@ def _survey(files: Sequence[Upload]) -> dict[str, tuple[str, str]]:
             fields = entry.fields()
             question = str(fields.get("question") or "")[: limits.QUESTION_CHARACTERS]
             # One object may hold all the predictions, each under its id.
-            is_record = bool({"question_id", "answers"} & fields.keys())
+            is_record = bool({"question_id", "answers", "turn_id"} & fields.keys())
             kept = [
                 fields.get(key)
-                for key in ("question_id", "answers", "yesno_answers", "entity_answers")
+                for key in ("question_id", "answers", "answer", "yesno_answers", "entity_answers")
             ]
             records += 1 if is_record else len(fields) or 1
             characters += len(question) + len(str(kept if is_record else fields))
@@ -161,13 +162,15 @@ def _comparison(prediction: AnswerSet, reference: AnswerSet) -> dict[str, Any]:
     """The nearest reference comes first. `shared` lists (start, its start there, length)."""
     text = _first(prediction)
     references = sorted(reference.answers, key=lambda other: -rouge_l(text, [other]))
-    blocks = []
+    verdict, blocks = next(iter(prediction.labels), None), []
+    if reference.coqa and (closed := closed_answer(text)) in (YES, NO):
+        verdict = closed.capitalize()  # In CoQA's format, the answer is the verdict.
     if len(text) * len(references[0]) <= _MARKED_PAIRS:
         blocks = LCSseq.editops(text, references[0]).as_matching_blocks()
     return {
         "type": None if reference.type == UNKNOWN else reference.type,
         "prediction": text,
-        "verdict": next(iter(prediction.labels), None),
+        "verdict": verdict,
         "references": references,
         "verdicts": list(dict.fromkeys(filter(None, reference.labels))),
         "shared": [tuple(block) for block in blocks if block.size],

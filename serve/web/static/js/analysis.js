@@ -5,7 +5,7 @@ import { byId, element, fill } from "./dom.js";
 import { phrase } from "./language.js";
 import { Problem, upload } from "./server.js";
 import { runner } from "./status.js";
-import { bandOf, histogramColumns, totals } from "./summary.js";
+import { bandOf, meritOf, histogramColumns, totals } from "./summary.js";
 
 const PAGE_ROWS = 40;
 let report = null;
@@ -75,7 +75,7 @@ function listRows() {
     .filter((row) => !search || texts(row).some((text) => text.toLowerCase().includes(search)));
   matching = filtered
     .filter((row) => band === null || bandOf(row) === band)
-    .sort((a, b) => direction * (a.counts.rouge_l - b.counts.rouge_l));
+    .sort((a, b) => direction * (meritOf(a) - meritOf(b)));
   fill(byId("totals"), totals(matching, report.smoothed));
   fill(byId("histogram"), histogramColumns(filtered, band, toggleBand));
   fill(byId("rows"));

@@ -7,6 +7,8 @@ const BANDS = 10;
 const WIDTH = 100 / BANDS;
 
 // A score of exactly 0.5 may arrive a rounding error short.
+/** An exact match is right even where it shares no character, as CoQA's yes is for 是. */
+export const meritOf = (row) => Math.max(row.counts.rouge_l, row.counts.em);
 export const bandOf = (row) => Math.min(Math.floor(row.counts.rouge_l * BANDS + 1e-9), BANDS - 1);
 
 const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);

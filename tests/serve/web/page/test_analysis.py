@@ -136,3 +136,18 @@ def test_questions_are_listed_by_rouge_l_and_filtered(visit):
 
     page.set_input_files("[name=references]", [file("甲.json", SEARCH), file("乙.json", SEARCH)])
     expect(page.get_by_role("alert")).to_contain_text("乙.json: 有一个 question_id 出现了两次")
+
+
+def test_a_right_yes_in_coqas_format_is_a_right_verdict_and_not_the_worst(visit):
+    def turns(*texts):
+        return [{"turn_id": n, "input_text": text} for n, text in enumerate(texts, 1)]
+
+    story = {"id": "a", "story": "他在北京开店。", "questions": turns("他开店吗", "在哪")}
+    references = lines({"data": [story | {"answers": turns("是", "北京")}]})
+    predicted = [
+        {"id": "a", "turn_id": n, "answer": text} for n, text in ((1, "yes"), (2, "在北京"))
+    ]
+    page = visit()
+    analyse(page, file("p.json", lines(*predicted)), file("r.json", references))
+    expect(page.locator("#totals")).to_contain_text("1/1")
+    expect(page.locator("#rows h3")).to_contain_text(["在哪", "他开店吗"])
