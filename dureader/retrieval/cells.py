@@ -93,7 +93,6 @@ def match_cells(query: Query, table: Table) -> Matches | None:
         "adds": (named - around).clip(min=0).sum(axis=1) / total,
         "at_top": top == 0,
         "at_left": left == 0,
-        "marked": np.array([cell.level for cell in cells]),
         "wanted_figure": (query.kind in ("quantity", "time")) * np.ceil(figure),
         "wanted_name": (query.kind in ("person", "place", "thing")) * (figure == 0),
     }
