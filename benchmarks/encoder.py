@@ -28,9 +28,9 @@ def build_bert(folder: str) -> None:
     """Through our own export, so that both have the same operators and precision."""
     from model.encoder.graph import write_graph
     from model.encoder.saving import new_encoder, save_encoder
-    from model.encoder.weights import rounded
     from model.networks import network_settings
     from model.saving import weights_of
+    from model.weights import rounded
     from preprocess.config import load_config
 
     settings: Any = network_settings(load_config("encoder", [f"model.pretrained={_BERT}"]))

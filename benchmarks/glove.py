@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.harness import DEMO_DEV, DEMO_TRAIN, data_option, fresh, seconds
 from dureader.cpu import cores
 from dureader.data.questions import read_questions
-from dureader.reading.span.vocabulary import PADDING, RESERVED, Vocabulary
+from dureader.extractors.spans.vocabulary import PADDING, RESERVED, Vocabulary
 from dureader.text.segment import segment
 from preprocess.config import VectorSettings
 

@@ -10,13 +10,14 @@ import numpy as np
 from benchmarks.harness import DEMO_DEV, FOLDER, data_option, fresh, median_seconds
 from dureader import Reader
 from dureader.cpu import cores
-from dureader.data.predictions import best_text, predict
+from dureader.data.predictions import best_text
 from dureader.data.questions import read_questions
+from dureader.extractors.spans.extractor import SpanExtractor
+from dureader.extractors.spans.inputs import Example, Tokens
+from dureader.extractors.spans.runtime import load_runtime
+from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS, RESERVED, Vocabulary
+from dureader.predicting import predict
 from dureader.reading.saved import ONNX_GRAPHS, ModelInfo, model_folder
-from dureader.reading.span.extractor import SpanExtractor
-from dureader.reading.span.inputs import Example, Tokens
-from dureader.reading.span.runtime import load_runtime
-from dureader.reading.span.vocabulary import CHARACTER_SLOTS, RESERVED, Vocabulary
 from dureader.scoring import rouge_l
 
 _UNTRAINED_WORDS = 10_000

@@ -17,9 +17,9 @@ from dureader.reading.readings import Reading
 from dureader.reading.saved import MEANING
 from dureader.records import Question
 from dureader.scoring import AnswerSet, Scorer, evaluate
-from model.encoder.weights import read_weights
 from model.networks.hierarchical import Fragment, Summary
 from model.networks.layers import MASKED, seed_everything
+from model.weights import read_weights
 
 import paddle  # isort: skip  (`model` sets up the CPU before Paddle loads.)
 

@@ -13,9 +13,10 @@ import click
 from benchmarks.harness import data_option
 from dureader import Reader
 from dureader.checking import calibration_error, read_checks, run_checks, squeezed, tally
-from dureader.data.predictions import best_text, predict
+from dureader.data.predictions import best_text
 from dureader.data.questions import read_questions
 from dureader.files import answer_sources, extract
+from dureader.predicting import predict
 from dureader.retrieval import Index, build_index
 from dureader.scoring import score_answers
 from dureader.storage import read_json

@@ -42,7 +42,7 @@ def _task(config: Config, out: Path, questions: int) -> Any:
     before_paddle()
     import paddle
 
-    from model.span.task import SpanTask
+    from model.training.tasks.span import SpanTask
 
     class Unsaved(SpanTask):
         def save(self, folder: Path) -> None:

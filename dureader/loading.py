@@ -8,13 +8,13 @@ from dureader import migrations
 from dureader.answering.evidence import Evidence, read
 from dureader.answering.runs.ranker import RunRanker
 from dureader.answering.scorer import Scorer
+from dureader.extractors.baselines import BASELINES, Baseline
+from dureader.extractors.spans.extractor import Extractor, SpanExtractor
+from dureader.extractors.spans.passages import PassageNetwork
 from dureader.query.parse import Query
-from dureader.reading.baselines import BASELINES, Baseline
 from dureader.reading.encoder.model import Encoder
 from dureader.reading.readings import Network
 from dureader.reading.saved import FAST, MEANING, ONNX_GRAPHS, ModelInfo, model_folder
-from dureader.reading.span.extractor import Extractor, SpanExtractor
-from dureader.reading.span.passages import PassageNetwork
 from dureader.retrieval.passages import Passage
 
 

@@ -19,11 +19,11 @@ from dureader.answering.propose import propose
 from dureader.answering.scorer import Scorer
 from dureader.documents import DocumentLike, as_documents
 from dureader.errors import InputError
+from dureader.extractors.spans.extractor import Extractor
 from dureader.loading import Model
 from dureader.query.history import parse_history
 from dureader.query.parse import Query, parse_query
 from dureader.reading.saved import CONFIDENCE, FAST
-from dureader.reading.span.extractor import Extractor
 from dureader.records import THRESHOLD, Explanation, History, Length, Result
 from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from dureader import pipeline
 from dureader.documents import DocumentLike
+from dureader.extractors.spans.extractor import Extractor
 from dureader.loading import Model, load_model
 from dureader.pipeline import Outcome, Request
-from dureader.reading.span.extractor import Extractor
 from dureader.records import THRESHOLD, Explanation, History, Length, Result
 from dureader.reranking import best_passages
 from dureader.retrieval.index import Index

@@ -7,10 +7,10 @@ from dureader.answering.evidence import read
 from dureader.answering.explain import shares_of
 from dureader.answering.propose import propose
 from dureader.documents import Document
+from dureader.extractors.spans.extractor import Extractor
 from dureader.loading import Model
 from dureader.pipeline import Request, open_collection, parse
 from dureader.query.parse import Query, parse_query
-from dureader.reading.span.extractor import Extractor
 from dureader.retrieval.codes import with_codes
 from dureader.retrieval.index import CANDIDATES, Index
 from dureader.retrieval.passages import Passage

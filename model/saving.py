@@ -11,12 +11,12 @@ from paddle import Tensor, nn
 from paddle.static import InputSpec
 
 from dureader.errors import InputError
+from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 from dureader.reading.saved import PADDLE_GRAPH, WEIGHTS, ModelInfo
-from dureader.reading.span.vocabulary import CHARACTER_SLOTS
 from dureader.storage import write_arrays
-from model.encoder.weights import read_weights
 from model.networks import build_network, describe_network
 from model.networks.base import Network, Text
+from model.weights import read_weights
 
 
 def weights_of(network: nn.Layer) -> dict[str, np.ndarray]:

@@ -20,7 +20,7 @@ from pydantic import (
 
 from dureader import migrations
 from dureader.errors import InputError
-from dureader.reading.span.settings import ReadingSettings, Settings
+from dureader.extractors.spans.settings import ReadingSettings, Settings
 
 DEFAULT_PRESET = "dureader"
 

@@ -16,17 +16,17 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from dureader.data.questions import read_questions
-from dureader.reading.span.material import analyse
-from dureader.reading.span.settings import ReadingSettings
+from dureader.extractors.spans.material import analyse
+from dureader.extractors.spans.settings import ReadingSettings
 from dureader.records import Question, TextSpan
 from dureader.scoring import rouge_l
 from dureader.storage import OutputFile
 from dureader.text.clean import display, fold
 from dureader.text.segment import segment
+from preprocess.cache import digest
 from preprocess.config import LabelSettings
 from preprocess.labels.locate import locate, whole_documents
 from preprocess.labels.rouge import RougeLocator
-from preprocess.pipeline import digest
 
 Translate = Callable[[str, str], str]
 """Takes an instruction and a text, and returns a language model's reply."""

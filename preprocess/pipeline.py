@@ -1,8 +1,6 @@
 """Preparation: raw files to a cache that is keyed by the data and the settings."""
 
 import filecmp
-import hashlib
-import json
 import shutil
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from tqdm import tqdm
 
 from dureader.cpu import cores, exit_with_parent
 from dureader.data.entries import read_entries
 from dureader.errors import InputError
-from dureader.reading.span.vocabulary import RESERVED, Vocabulary
+from dureader.extractors.spans.vocabulary import RESERVED, Vocabulary
 from dureader.storage import atomic_file, atomic_folder, read_json, sha256_of, write_json
+from preprocess.cache import digest, turn_to_write
 from preprocess.config import Config
 from preprocess.folder import check_labels_replaceable, check_same_data
 from preprocess.shards import END_OF_TEXT, Shard, write_shard
@@ -68,22 +66,11 @@ def prepare(config: Config, out: Path, vocabulary: Vocabulary | None = None) -> 
     return cache
 
 
-def turn_to_write(path: Path) -> FileLock:
-    """A lock for a cache entry, so that one run makes it while those that share it wait."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return FileLock(path.with_name(f".{path.name}.lock"))
-
-
 def describe_report(cache: Path) -> Iterator[str]:
     for split, counts in read_json(cache / "report.json").items():
         dropped = ", ".join(f"{count} {reason}" for reason, count in counts["dropped"].items())
         kept = f"{split}: {counts['kept']} of {counts['questions']} questions labelled"
         yield kept + (f" (dropped: {dropped})" if dropped else "")
-
-
-def digest(value: Any) -> str:
-    """A short hash of anything that JSON can hold, to name a cache entry."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _key(config: Config, splits: dict[str, list[Path]], vocabulary: Vocabulary | None) -> str:

@@ -17,9 +17,9 @@ from safetensors.numpy import load_file
 from dureader.data.entries import Entry
 from dureader.data.predictions import prediction_line, submitted_text
 from dureader.data.questions import for_training, parse_question
-from dureader.reading.span.inputs import describe
-from dureader.reading.span.material import Material, analyse
-from dureader.reading.span.windows import Window, choose_windows
+from dureader.extractors.spans.inputs import describe
+from dureader.extractors.spans.material import Material, analyse
+from dureader.extractors.spans.windows import Window, choose_windows
 from dureader.records import Question
 from dureader.scoring import rouge_l
 from dureader.storage import write_arrays

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dureader.reading.span.inputs import Example, Tokens
-from dureader.reading.span.vocabulary import PADDING, Vocabulary
+from dureader.extractors.spans.inputs import Example, Tokens
+from dureader.extractors.spans.vocabulary import PADDING, Vocabulary
 from dureader.storage import read_json, write_json
 from preprocess.labels.locate import SpanLabel
 from preprocess.shards import END_OF_TEXT, Shard, unpack

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from dureader.cpu import keep_freed_memory
-from dureader.reading.span.inputs import Example, Row, collate, group_rows, pad
-from dureader.reading.span.vocabulary import CHARACTER_SLOTS
+from dureader.extractors.spans.inputs import Example, Row, collate, group_rows, pad
+from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 
 _MASKED = -1e4
 

@@ -8,7 +8,7 @@ import numpy as np
 from dureader.answering.candidates import Candidate, Method, distinct
 from dureader.answering.explain import explanation
 from dureader.answering.places import section_at, with_context
-from dureader.reading.span.extractor import Extraction
+from dureader.extractors.spans.extractor import Extraction
 from dureader.records import Considered, Explanation, PassageTrace, Result
 from dureader.retrieval.search import Page
 

@@ -3,20 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import TYPE_CHECKING
 
 from dureader.data import coqa
 from dureader.query.kinds import question_type
-from dureader.records import Length, Question, Result
+from dureader.records import Question, Result
 from dureader.storage import OutputFile
-
-if TYPE_CHECKING:
-    from dureader.reader import Reader
 
 SUBMISSION_FIELDS = ["question_id", "question_type", "answers", "yesno_answers", "entity_answers"]
 PREDICTIONS = OutputFile("a file of predictions")
-_BATCH = 32
 # Search pages reach DuReader with ASCII punctuation, while its references use the Chinese forms.
 # Marks change only beside Chinese. Before it they stay if they end a formula, as in a+(b)?.
 _ASCII_MARKS = re.compile(
@@ -24,18 +18,6 @@ _ASCII_MARKS = re.compile(
     r"(?:(?<![!-~])|(?<=[0-9A-Za-z%])|(?=,))[,:;?!](?= ?[^\x00-\x7f])"
 )
 _WIDE = {ord(mark): ord(mark) + 0xFEE0 for mark in ",:;?!"}
-
-
-def predict(
-    reader: "Reader", questions: Iterable[Question], length: Length | None = None
-) -> Iterator[tuple[Question, Result]]:
-    """Answer a stream in batches. The reader gets each question's text and documents, no more."""
-    from dureader.pipeline import Request  # Scoring imports this module, and needs no model.
-
-    stream = iter(questions)
-    while batch := list(islice(stream, _BATCH)):
-        asked = [Request(one.text, one.documents, 1, length or one.length) for one in batch]
-        yield from zip(batch, (outcome.result for outcome in reader.run(asked)), strict=True)
 
 
 def punctuated(display_text: str) -> str:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from dureader import migrations
 from dureader.console import notice
 from dureader.errors import InputError
-from dureader.reading.span.settings import ReadingSettings
+from dureader.extractors.spans.settings import ReadingSettings
 from dureader.storage import OutputFolder, read_manifest, settled, write_manifest
 
 FAST = Path(__file__).parent.parent / "models" / "fast"
@@ -66,7 +66,7 @@ class ModelInfo:
             from dureader.reading.encoder.tokens import SEGMENTS
 
             return {"features": list(SEGMENTS), "segmenter": "tokenizer.json"}
-        from dureader.reading.span.features import WIDTHS
+        from dureader.extractors.spans.features import WIDTHS
 
         cutter = self.reading.segmenter.partition("+")[0]
         return {

@@ -9,8 +9,8 @@ import numpy as np
 import paddle
 from paddle import Tensor
 
-from dureader.reading.span.inputs import Tokens, pad
-from dureader.reading.span.vocabulary import Vocabulary
+from dureader.extractors.spans.inputs import Tokens, pad
+from dureader.extractors.spans.vocabulary import Vocabulary
 from model.networks.base import Text, as_text
 from preprocess.choice.question import BLANK, ChoiceQuestion
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import paddle
 from paddle import Tensor
 
+from dureader.extractors.spans.settings import ReadingSettings
+from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reading.saved import ModelInfo
-from dureader.reading.span.settings import ReadingSettings
-from dureader.reading.span.vocabulary import Vocabulary
 from model.choice.inputs import Encoded, collate, encode
 from model.networks.choosing import ChoiceRule, Chooser
 from model.networks.layers import MASKED

@@ -14,10 +14,10 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from dureader.reading.encoder.graphs import SCREENS
 from dureader.reading.encoder.tokens import SEGMENTS, Role
 from dureader.reading.saved import ONNX_GRAPHS, WEIGHTS
-from model.encoder.weights import SCALE, Weights, read_weights
 from model.networks.bert_weights import Architecture
 from model.networks.encoder import EncoderSettings
 from model.networks.layers import MASKED
+from model.weights import SCALE, Weights, read_weights
 
 _TYPES = {"F32": TensorProto.FLOAT, "I8": TensorProto.INT8}
 _FUSED = {"Attention", "QAttention", "Gelu", "DynamicQuantizeMatMul"}

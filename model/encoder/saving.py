@@ -5,19 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
+from dureader.extractors.spans.settings import ReadingSettings
 from dureader.reading.encoder.graphs import load_graphs
 from dureader.reading.encoder.tokens import SEGMENTS, Tokens
 from dureader.reading.saved import CONFIDENCE, RANKER, WEIGHTS, ModelInfo
-from dureader.reading.span.settings import ReadingSettings
 from dureader.storage import write_arrays
 from model.encoder.graph import write_graph
 from model.encoder.pretrained import read_tokenizer, starting_weights
-from model.encoder.weights import read_weights, rounded
 from model.networks import describe_network
 from model.networks.base import Sizes
 from model.networks.bert_weights import fill
 from model.networks.encoder import EncoderNetwork, EncoderSettings
 from model.saving import weights_of
+from model.weights import read_weights, rounded
 
 
 def new_encoder(settings: EncoderSettings) -> tuple[EncoderNetwork, Tokens]:

@@ -11,8 +11,8 @@ import yaml
 from pydantic import Field, ValidationError
 
 from dureader.errors import InputError
-from dureader.reading.baselines import BASELINES
-from dureader.reading.span.settings import Settings
+from dureader.extractors.baselines import BASELINES
+from dureader.extractors.spans.settings import Settings
 from model.experiment.subsets import Subset, make_subset
 from model.networks import network_class
 from model.networks.choosing import ChoiceRule

@@ -17,13 +17,13 @@ from dureader import migrations
 from dureader.console import notice
 from dureader.cpu import exit_with_parent
 from dureader.errors import InputError
-from dureader.reading.baselines import BASELINES
+from dureader.extractors.baselines import BASELINES
 from dureader.storage import check_replaceable, sha256_of, write_text
 from model.experiment.plan import Job
 from model.report.assessment import assess, check_assessment_replaceable
 from model.training.folder import CONFIG, LOG, check_folder
 from model.training.run import train
-from preprocess.pipeline import digest
+from preprocess.cache import digest
 
 _DONE = ".done"
 _HEADING = b"dureader experiment\n"

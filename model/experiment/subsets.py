@@ -9,14 +9,14 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
-from dureader.reading.span.settings import Settings
+from dureader.extractors.spans.settings import Settings
 from dureader.storage import atomic_folder, sha256_of, write_json
 from model.recipes.fast.ablation import held_questions, training_questions
 from model.recipes.fast.wikipedia import Distractors, among, write_questions
+from preprocess.cache import digest, turn_to_write
 from preprocess.choice.c3 import read_c3_records
 from preprocess.choice.cloze import Cloze, read_cloze, write_cloze
 from preprocess.choice.question import BLANK
-from preprocess.pipeline import digest, turn_to_write
 
 Item = TypeVar("Item")
 _VERSION = 1

@@ -12,6 +12,9 @@ import onnx
 import paddle
 
 from dureader.errors import InputError
+from dureader.extractors.spans.inputs import Batch, Example, Row, Tokens, collate
+from dureader.extractors.spans.runtime import onnx_graph
+from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 from dureader.reading.saved import (
     EXPORT,
     ONNX_GRAPHS,
@@ -20,9 +23,6 @@ from dureader.reading.saved import (
     model_folder,
     paddle_program,
 )
-from dureader.reading.span.inputs import Batch, Example, Row, Tokens, collate
-from dureader.reading.span.runtime import onnx_graph
-from dureader.reading.span.vocabulary import CHARACTER_SLOTS
 from model.encoder.saving import export_encoder
 from model.export.repair import repair
 from model.networks.base import Sizes

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from dureader.errors import InputError
-from dureader.reading.span.settings import Settings
+from dureader.extractors.spans.settings import Settings
 from model.networks.attentive import Attentive
 from model.networks.base import Network, Sizes
 from model.networks.bert import Bert

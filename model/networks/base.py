@@ -8,8 +8,8 @@ import numpy as np
 import paddle
 from paddle import Tensor, nn
 
-from dureader.reading.span.inputs import Batch, Example
-from dureader.reading.span.settings import Settings
+from dureader.extractors.spans.inputs import Batch, Example
+from dureader.extractors.spans.settings import Settings
 from preprocess.config import Config
 
 

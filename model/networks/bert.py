@@ -13,7 +13,7 @@ from paddle.nn import functional
 from pydantic import PositiveInt
 
 from dureader.errors import InputError
-from dureader.reading.span.settings import Settings
+from dureader.extractors.spans.settings import Settings
 from model.networks.base import Sizes, SpanNetwork, Text
 from model.networks.bert_weights import (
     Architecture,

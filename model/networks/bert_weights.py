@@ -8,7 +8,7 @@ from pydantic import PositiveFloat, PositiveInt, ValidationError
 from safetensors import SafetensorError, safe_open
 
 from dureader.errors import InputError
-from dureader.reading.span.settings import Settings
+from dureader.extractors.spans.settings import Settings
 from dureader.storage import read_json
 from preprocess.vectors.characters import pretrained_file, word_pieces
 

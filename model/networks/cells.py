@@ -10,7 +10,7 @@ import paddle
 from paddle import Tensor, nn
 from paddle.nn import functional
 
-from dureader.reading.span.settings import Settings
+from dureader.extractors.spans.settings import Settings
 from model.networks.scans import LinearScan, LSTMScan
 
 Cell = Literal["lstm", "sru"]

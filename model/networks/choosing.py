@@ -9,7 +9,7 @@ from paddle.nn import functional
 from pydantic import PositiveInt
 
 from dureader.errors import InputError
-from dureader.reading.span.settings import Settings
+from dureader.extractors.spans.settings import Settings
 from model.networks.base import Network, Sizes, Text
 from model.networks.cells import RecurrentSettings
 from model.networks.layers import Dropout, Embedding

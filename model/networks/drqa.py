@@ -14,8 +14,8 @@ from paddle import Tensor, nn
 from paddle.nn import functional
 from pydantic import NonNegativeInt, PositiveInt
 
-from dureader.reading.span.inputs import Example
-from dureader.reading.span.vocabulary import RESERVED
+from dureader.extractors.spans.inputs import Example
+from dureader.extractors.spans.vocabulary import RESERVED
 from model.networks.base import Sizes, SpanNetwork, Text
 from model.networks.cells import RecurrentSettings
 from model.networks.layers import (

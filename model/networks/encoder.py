@@ -14,8 +14,8 @@ from paddle.nn import functional
 from pydantic import NonNegativeFloat, NonNegativeInt
 
 from dureader.errors import InputError
+from dureader.extractors.spans.settings import Settings
 from dureader.reading.encoder.tokens import SEGMENTS, Role
-from dureader.reading.span.settings import Settings
 from model.networks.base import Network, Sizes
 from model.networks.bert import BertSettings, Block
 from model.networks.hierarchical import Fragment, Summary

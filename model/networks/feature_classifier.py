@@ -12,7 +12,7 @@ import numpy as np
 from paddle import Tensor, nn
 from pydantic import field_validator
 
-from dureader.reading.span.settings import Settings
+from dureader.extractors.spans.settings import Settings
 from model.networks.base import Sizes, Text
 from model.networks.choosing import Chooser
 from preprocess.choice.question import BLANK, ChoiceQuestion

@@ -10,8 +10,8 @@ from paddle import Tensor, nn
 from paddle.nn import functional
 
 from dureader.errors import InputError
-from dureader.reading.span.settings import Settings
-from dureader.reading.span.vocabulary import CHARACTER_SLOTS
+from dureader.extractors.spans.settings import Settings
+from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 from model.networks.base import Sizes, Text
 from model.networks.hierarchical import Hierarchical, HierarchicalSettings
 from model.networks.layers import AttentionPool, word_mask

@@ -5,7 +5,7 @@ import paddle
 from paddle import Tensor, nn
 from paddle.nn import functional
 
-from dureader.reading.span.vocabulary import CHARACTER_SLOTS
+from dureader.extractors.spans.vocabulary import CHARACTER_SLOTS
 from model.networks.base import Sizes, Text
 from model.networks.cells import CELLS, Cell
 from model.networks.elmo import Elmo

@@ -12,7 +12,7 @@ from paddle import Tensor, nn
 from paddle.nn import functional
 from pydantic import NonNegativeInt, PositiveInt, ValidationInfo, field_validator
 
-from dureader.reading.span.settings import Settings
+from dureader.extractors.spans.settings import Settings
 from model.networks.base import Sizes, SpanNetwork, Text
 from model.networks.layers import (
     Dropout,

@@ -11,7 +11,7 @@ from dureader.storage import atomic_folder
 from model.recipes.sources import fetch_sources
 from model.recipes.step import Job
 from model.recipes.steps import STEPS
-from preprocess.pipeline import digest
+from preprocess.cache import digest
 
 SHIPPED = lexicon.LEXICON.parent
 _FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -10,12 +10,13 @@ from typing import Any
 import paddle
 
 from dureader.console import notice
-from dureader.data.predictions import best_text, predict
+from dureader.data.predictions import best_text
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
+from dureader.extractors.baselines import BASELINES
+from dureader.predicting import predict
 from dureader.query.kinds import question_type
 from dureader.reader import Reader
-from dureader.reading.baselines import BASELINES
 from dureader.reading.saved import CHOICES, WEIGHTS
 from dureader.records import Question
 from dureader.scoring import read_references
@@ -29,11 +30,11 @@ from dureader.storage import (
     write_manifest,
 )
 from model.choice.picker import Picker, read_split
-from model.choice.task import read_choices
 from model.saving import load_network
 from model.training.folder import CONFIG
+from model.training.tasks.choice import read_choices
+from preprocess.cache import digest
 from preprocess.config import Config, load_config
-from preprocess.pipeline import digest
 
 ASSESSMENT = "assessment.json"
 _KIND, _VERSION = "dureader assessment", 1

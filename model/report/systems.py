@@ -13,13 +13,13 @@ from typing import Any
 from dureader.console import notice
 from dureader.data.entries import read_entries
 from dureader.errors import InputError
-from dureader.reading.baselines import BASELINES
+from dureader.extractors.baselines import BASELINES
 from dureader.reading.saved import BUILT_IN
 from model.report.assessment import Assessment, Outcome, assess, assess_reader
 from model.report.tallies import SeedMean, tally_of
 from model.training.folder import CONFIG, METRICS
+from preprocess.cache import digest
 from preprocess.config import Config, load_config
-from preprocess.pipeline import digest
 
 # The ablation's stages by `fragment` and `summary`.
 STAGES = ((False, False), (True, False), (True, True))

@@ -1,1 +1,1 @@
-"""Training span readers: their loss and their task."""
+"""The losses of span readers."""

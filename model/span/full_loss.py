@@ -8,8 +8,8 @@ import paddle
 from paddle import Tensor
 from paddle.nn import functional
 
-from dureader.reading.span.inputs import Example as Inputs
-from dureader.reading.span.inputs import collate, group_rows
+from dureader.extractors.spans.inputs import Example as Inputs
+from dureader.extractors.spans.inputs import collate, group_rows
 from model.encoder.examples import NO_SPAN, VERDICTS, LabelledPassage, Range
 from model.networks.full_reader import FullReader
 from model.networks.layers import MASKED

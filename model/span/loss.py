@@ -8,7 +8,7 @@ import paddle
 from paddle import Tensor
 from paddle.nn import functional
 
-from dureader.reading.span.inputs import Example, collate, group_rows
+from dureader.extractors.spans.inputs import Example, collate, group_rows
 from model.networks.base import SpanNetwork
 from model.networks.layers import MASKED
 from preprocess.config import TrainSettings

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from dureader.extractors.baselines import BASELINES, Baseline
 from dureader.reader import Reader
-from dureader.reading.baselines import BASELINES, Baseline
 from dureader.reading.saved import CHOICES
 from model.training.loop import best_epoch, scores_line, summary
 from model.training.parallel import Group

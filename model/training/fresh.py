@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from dureader.errors import InputError
-from dureader.reading.span.vocabulary import Vocabulary
+from dureader.extractors.spans.vocabulary import Vocabulary
 from model.networks import network_class, network_settings
 from model.networks.base import Sizes
 from model.saving import set_weights

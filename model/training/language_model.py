@@ -9,13 +9,13 @@ from paddle.nn import functional
 from safetensors.numpy import load_file
 from tqdm import trange
 
-from dureader.reading.span.vocabulary import UNKNOWN
+from dureader.extractors.spans.vocabulary import UNKNOWN
 from dureader.storage import write_arrays
 from model.networks.elmo import LanguageModel
 from model.networks.layers import seed_everything
 from model.saving import weights_of
+from preprocess.cache import digest, turn_to_write
 from preprocess.config import VectorSettings
-from preprocess.pipeline import digest, turn_to_write
 from preprocess.store import Store
 
 _ROWS, _LENGTH, _RATE = 32, 48, 0.01

@@ -14,21 +14,21 @@ from dureader.console import notice
 from dureader.cpu import default_threads, keep_freed_memory
 from dureader.errors import InputError
 from dureader.storage import write_text
-from model.choice.task import ChoiceTask
-from model.encoder.task import EncoderTask
 from model.networks import network_class, network_settings
 from model.networks.base import SpanNetwork
 from model.networks.choosing import Chooser
 from model.networks.encoder import EncoderNetwork
 from model.networks.full_reader import FullReader
 from model.networks.layers import seed_everything
-from model.span.full_task import FullReaderTask
-from model.span.task import SpanTask
 from model.training.distributed import join, launched, neighbours, paddle_group
 from model.training.folder import CONFIG, LOCK, check_folder, sweep
 from model.training.loop import Task, Trainer
 from model.training.parallel import Group, cpu_processes, local_group
 from model.training.start import drop_orphaned_checkpoint, inherit
+from model.training.tasks.choice import ChoiceTask
+from model.training.tasks.encoder import EncoderTask
+from model.training.tasks.full_reader import FullReaderTask
+from model.training.tasks.span import SpanTask
 from preprocess.config import Config, TrainSettings, load_config
 from preprocess.folder import CHECKPOINT, with_word_classes
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from dureader.console import notice
-from dureader.data.predictions import best_text, predict
+from dureader.data.predictions import best_text
 from dureader.data.questions import read_questions
+from dureader.predicting import predict
 from dureader.reader import Reader
 from dureader.scoring import score_answers
 from model.training.parallel import Group

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from dureader.reading.span.vocabulary import Vocabulary
+from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.storage import atomic_folder, sha256_of
+from preprocess.cache import digest, turn_to_write
 from preprocess.choice.question import ChoiceQuestion
 from preprocess.config import Config
 from preprocess.folder import check_same_data
-from preprocess.pipeline import digest, turn_to_write
 from preprocess.shards import END_OF_TEXT, Shard
 from preprocess.store import write_store
 from preprocess.vectors.characters import pretrained_characters

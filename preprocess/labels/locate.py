@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dureader.reading.span.material import Material
-from dureader.reading.span.windows import Window
+from dureader.extractors.spans.material import Material
+from dureader.extractors.spans.windows import Window
 from dureader.records import Question
 from dureader.scoring import rouge_l
 from dureader.text.segment import Segmenter, segment

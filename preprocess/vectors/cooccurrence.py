@@ -10,7 +10,7 @@ from pathlib import Path
 import numba
 import numpy as np
 
-from dureader.reading.span.vocabulary import PADDING, RESERVED
+from dureader.extractors.spans.vocabulary import PADDING, RESERVED
 from dureader.storage import atomic_file
 
 PAIR = np.dtype([("word", np.int32), ("context", np.int32), ("count", np.float32)])

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dureader.errors import InputError
-from dureader.reading.span.vocabulary import PADDING, RESERVED, Vocabulary
+from dureader.extractors.spans.vocabulary import PADDING, RESERVED, Vocabulary
 from dureader.storage import atomic_file, sha256_of
+from preprocess.cache import digest, turn_to_write
 from preprocess.config import VectorSettings
-from preprocess.pipeline import digest, turn_to_write
 from preprocess.store import Store
 from preprocess.vectors.characters import character_vectors
 from preprocess.vectors.glove import train_glove

@@ -10,9 +10,10 @@ import click
 from tqdm import tqdm
 
 from dureader.console import Command, escaped, notice
-from dureader.data.predictions import PREDICTIONS, predict, prediction_file
+from dureader.data.predictions import PREDICTIONS, prediction_file
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
+from dureader.predicting import predict
 from dureader.reader import Reader
 from dureader.records import Length, Question
 from serve.commands.options import length_option, reader_options

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from dureader import InputError, Reader
 from dureader.data.questions import read_questions
-from dureader.reading.span.extractor import SpanExtractor
+from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.text.clean import display
 from preprocess.sources import SAMPLE
 from tests.dureader.text.messy import messy_text

@@ -6,11 +6,11 @@ import pytest
 from click.testing import CliRunner
 
 from dureader.data.questions import read_questions
-from dureader.reading.span.features import feature_width
-from dureader.reading.span.inputs import encode
-from dureader.reading.span.material import analyse
-from dureader.reading.span.vocabulary import Vocabulary
-from dureader.reading.span.windows import choose_windows
+from dureader.extractors.spans.features import feature_width
+from dureader.extractors.spans.inputs import encode
+from dureader.extractors.spans.material import analyse
+from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.extractors.spans.windows import choose_windows
 from dureader.storage import read_json
 from preprocess.options import resolve_config
 from preprocess.pipeline import prepare

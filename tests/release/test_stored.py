@@ -15,8 +15,8 @@ from dureader import Reader
 from dureader.files.folders import PARSER_VERSION
 from dureader.reading.saved import BUILT_IN
 from dureader.retrieval import Index, build_index
-from model.encoder.weights import read_weights
 from model.training.run import resolved
+from model.weights import read_weights
 from preprocess.config import Config, load_config, presets
 from serve.cli import main
 from tests.conftest import snapshot

@@ -7,11 +7,11 @@ import numpy as np
 
 from dureader.answering.evidence import Evidence
 from dureader.answering.runs.runs import Runs, join_units, promising_units
+from dureader.extractors.spans.material import Material, analyse
+from dureader.extractors.spans.settings import ReadingSettings
+from dureader.extractors.spans.units import Units
 from dureader.logistic import sigmoid, softmax
 from dureader.query.parse import Query
-from dureader.reading.span.material import Material, analyse
-from dureader.reading.span.settings import ReadingSettings
-from dureader.reading.span.units import Units
 from dureader.retrieval.search import Page
 
 _FAR = 8.0  # Logits are clipped here, and text that was not read gets the lowest.

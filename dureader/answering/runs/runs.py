@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dureader.answering.runs.network import RunInputs
+from dureader.extractors.spans.material import Material
+from dureader.extractors.spans.units import Units, document_features, find_units
+from dureader.extractors.spans.windows import best_windows
 from dureader.query.kinds import KINDS, expected_kind
-from dureader.reading.span.material import Material
-from dureader.reading.span.units import Units, document_features, find_units
-from dureader.reading.span.windows import best_windows
 
 _REGIONS, _REGION_WORDS = 7, 700
 _MAX_UNITS, _MAX_CHARACTERS = 28, 700

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from dureader.extractors.spans.features import feature_width
+from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reading.saved import ModelInfo
-from dureader.reading.span.features import feature_width
-from dureader.reading.span.vocabulary import Vocabulary
 from model.networks import describe_network
 from model.networks.full_reader import FullReader
 from model.networks.layers import seed_everything

@@ -6,12 +6,12 @@ from click.testing import CliRunner
 
 from dureader import Reader
 from dureader.errors import InputError
-from dureader.reading.span.vocabulary import Vocabulary
+from dureader.extractors.spans.vocabulary import Vocabulary
 from model.choice.inputs import encode
 from model.choice.picker import Picker, read_split
-from model.choice.task import read_choices
 from model.networks.window_choice import WindowChoice
 from model.training.run import _open_task, resolved, train
+from model.training.tasks.choice import read_choices
 from preprocess.choice.question import ChoiceQuestion
 from preprocess.options import resolve_config
 from serve.cli import main

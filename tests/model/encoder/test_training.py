@@ -11,9 +11,9 @@ from dureader.reading.saved import CONFIDENCE, MEANING
 from model.encoder.examples import NO_SPAN
 from model.encoder.labelling import Labeller
 from model.encoder.saving import load_encoder
-from model.encoder.weights import read_weights
 from model.export.convert import export
 from model.training.run import train
+from model.weights import read_weights
 from preprocess.options import resolve_config
 from serve.cli import main
 

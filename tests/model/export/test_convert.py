@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 from dureader import InputError, Reader
 from dureader.data.questions import read_questions
+from dureader.extractors.spans.extractor import SpanExtractor
 from dureader.reading.saved import FAST
-from dureader.reading.span.extractor import SpanExtractor
 from model.export import convert, repair
 from model.networks.base import SpanNetwork
 from preprocess.sources import SAMPLE

@@ -8,9 +8,9 @@ import pytest
 from dureader import Reader
 from dureader.documents import Document
 from dureader.errors import InputError
-from dureader.reading.span.inputs import Row, collate, encode
-from dureader.reading.span.material import analyse
-from dureader.reading.span.vocabulary import RESERVED, Vocabulary
+from dureader.extractors.spans.inputs import Row, collate, encode
+from dureader.extractors.spans.material import analyse
+from dureader.extractors.spans.vocabulary import RESERVED, Vocabulary
 from dureader.text.clean import fold
 from model.networks import network_settings
 from model.networks.base import Sizes, as_text

@@ -8,7 +8,7 @@ import pytest
 
 from dureader import Reader
 from dureader.data.questions import read_questions
-from dureader.reading.span.runtime import load_runtime
+from dureader.extractors.spans.runtime import load_runtime
 from model.export.convert import export, probe_batch
 from model.networks import NETWORKS, network_class
 from model.networks.base import SpanNetwork

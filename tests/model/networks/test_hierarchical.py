@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from paddle.nn import functional
 
-from dureader.reading.span.inputs import Example, Row, Tokens, collate
+from dureader.extractors.spans.inputs import Example, Row, Tokens, collate
 from model.networks.base import Sizes
 from model.networks.hierarchical import Fragment, Hierarchical, HierarchicalSettings
 from model.networks.layers import Dropout, seed_everything

@@ -6,7 +6,7 @@ import pytest
 from paddle.nn import functional
 
 from dureader.errors import InputError
-from dureader.reading.span.inputs import Example, Tokens
+from dureader.extractors.spans.inputs import Example, Tokens
 from model.networks import network_settings
 from model.networks.base import Sizes
 from model.networks.bidaf import CharacterCNN

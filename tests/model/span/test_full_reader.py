@@ -3,9 +3,9 @@ import paddle
 import pytest
 
 from dureader import InputError
+from dureader.extractors.spans.extractor import SpanExtractor
+from dureader.extractors.spans.passages import PassageNetwork
 from dureader.reading.saved import ModelInfo
-from dureader.reading.span.extractor import SpanExtractor
-from dureader.reading.span.passages import PassageNetwork
 from model.encoder.examples import NO_SIDE, NO_SPAN, Example, LabelledPassage, write_examples
 from model.export.convert import probe_batch
 from model.recipes.fast.growing import grow

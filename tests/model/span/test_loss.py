@@ -2,8 +2,8 @@ import numpy as np
 import paddle
 import pytest
 
-from dureader.reading.span.decode import normalise
-from dureader.reading.span.runtime import Runtime
+from dureader.extractors.spans.decode import normalise
+from dureader.extractors.spans.runtime import Runtime
 from model.span.loss import log_probabilities, side_losses, span_loss
 from preprocess.config import TrainSettings
 from preprocess.labels.locate import SpanLabel

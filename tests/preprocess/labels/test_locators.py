@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dureader.documents import Document
-from dureader.reading.span.material import analyse
-from dureader.reading.span.settings import ReadingSettings
-from dureader.reading.span.windows import Window
+from dureader.extractors.spans.material import analyse
+from dureader.extractors.spans.settings import ReadingSettings
+from dureader.extractors.spans.windows import Window
 from dureader.records import Question, TextSpan
 from dureader.scoring import rouge_l
 from preprocess.config import LabelSettings

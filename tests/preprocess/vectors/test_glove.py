@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from dureader.reading.span.vocabulary import PADDING, RESERVED
+from dureader.extractors.spans.vocabulary import PADDING, RESERVED
 from preprocess.config import VectorSettings
 from preprocess.vectors import glove
 from preprocess.vectors.cooccurrence import BLOCKS, count_pairs, read_blocks

@@ -6,7 +6,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from dureader import InputError
-from dureader.reading.span.vocabulary import PADDING, RESERVED, Vocabulary
+from dureader.extractors.spans.vocabulary import PADDING, RESERVED, Vocabulary
 from dureader.storage import write_arrays
 from preprocess.config import VectorSettings
 from preprocess.options import resolve_config

@@ -11,8 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from dureader.reading.span.material import QUESTION_WORDS, Material
-from dureader.reading.span.windows import Window
+from dureader.extractors.spans.material import QUESTION_WORDS, Material
+from dureader.extractors.spans.windows import Window
 
 _MIN_UNIT_WORDS, _MAX_HEADING_CHARACTERS = 3, 20
 _NUMBERED = re.compile(r"\d{1,2}[.、:)](?!\d)")

@@ -9,15 +9,15 @@ import numpy as np
 from paddle import Tensor
 
 from dureader.answering.scorer import Scorer
-from dureader.reading.span.features import feature_width
-from dureader.reading.span.passages import PassageNetwork
-from dureader.reading.span.vocabulary import Vocabulary
+from dureader.extractors.spans.features import feature_width
+from dureader.extractors.spans.passages import PassageNetwork
+from dureader.extractors.spans.vocabulary import Vocabulary
 from model.encoder.examples import SUFFIX, Example, read_examples
-from model.encoder.task import prepare_examples
 from model.networks.full_reader import FullReader
 from model.span.full_loss import Labelled, full_loss
-from model.span.task import SpanTask
 from model.training.fresh import new_network
+from model.training.tasks.encoder import prepare_examples
+from model.training.tasks.span import SpanTask
 from preprocess.config import Config
 from preprocess.pipeline import prepare
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from dureader import Reader
 from dureader.errors import InputError
-from dureader.reading.baselines import BASELINES
+from dureader.extractors.baselines import BASELINES
 
 SENTENCE = "这一句话正好十个字。"
 MANUAL = "感谢选购本产品。\n请先阅读说明。整机的保修期是两年。电池另计。\n如有问题请联系客服。"

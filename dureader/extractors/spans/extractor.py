@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Protocol
 
 from dureader.documents import Document
+from dureader.extractors.spans.decode import Distribution, Logits, Span, best_spans, normalise
+from dureader.extractors.spans.inputs import encode
+from dureader.extractors.spans.material import Material, analyse
+from dureader.extractors.spans.runtime import Runtime, load_runtime
+from dureader.extractors.spans.settings import ReadingSettings
+from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.extractors.spans.windows import choose_windows
 from dureader.logistic import sigmoid
 from dureader.reading.saved import ModelInfo
-from dureader.reading.span.decode import Distribution, Logits, Span, best_spans, normalise
-from dureader.reading.span.inputs import encode
-from dureader.reading.span.material import Material, analyse
-from dureader.reading.span.runtime import Runtime, load_runtime
-from dureader.reading.span.settings import ReadingSettings
-from dureader.reading.span.vocabulary import Vocabulary
-from dureader.reading.span.windows import choose_windows
 
 Asked = tuple[str, Sequence[Document]]
 

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dureader.documents import Document
-from dureader.reading.span.features import feature_width
-from dureader.reading.span.inputs import Example, Tokens, describe, group_rows
-from dureader.reading.span.material import analyse
-from dureader.reading.span.settings import FeatureGroup, ReadingSettings
-from dureader.reading.span.windows import choose_windows
+from dureader.extractors.spans.features import feature_width
+from dureader.extractors.spans.inputs import Example, Tokens, describe, group_rows
+from dureader.extractors.spans.material import analyse
+from dureader.extractors.spans.settings import FeatureGroup, ReadingSettings
+from dureader.extractors.spans.windows import choose_windows
 from tests.dureader.text.messy import messy_text
 
 FILLER = "今天街上的人很多，大家都在买菜。"

@@ -7,7 +7,7 @@ import numpy as np
 
 from dureader.cpu import before_paddle, default_threads
 from dureader.errors import InputError
-from dureader.reading.span.inputs import Batch
+from dureader.extractors.spans.inputs import Batch
 
 before_paddle()
 

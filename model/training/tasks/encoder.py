@@ -26,9 +26,10 @@ from model.training.parallel import Group
 from model.training.plan import passes
 from model.training.start import starting_model
 from model.training.validation import score_dev
+from preprocess.cache import digest, turn_to_write
 from preprocess.config import Config
 from preprocess.folder import REPORT, check_same_data
-from preprocess.pipeline import describe_report, digest, turn_to_write
+from preprocess.pipeline import describe_report
 
 _PARTS = 8
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dureader.reading.span.decode import Logits, best_spans, normalise
-from dureader.reading.span.inputs import Example, Tokens
-from dureader.reading.span.runtime import Runtime
-from dureader.reading.span.windows import Window
+from dureader.extractors.spans.decode import Logits, best_spans, normalise
+from dureader.extractors.spans.inputs import Example, Tokens
+from dureader.extractors.spans.runtime import Runtime
+from dureader.extractors.spans.windows import Window
 
 
 def distribution(*pairs):

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from dureader.extractors.spans.decode import Span
+from dureader.extractors.spans.extractor import Asked, Extraction
+from dureader.extractors.spans.material import Material, analyse
+from dureader.extractors.spans.settings import ReadingSettings
+from dureader.extractors.spans.windows import Window
 from dureader.logistic import softmax
-from dureader.reading.span.decode import Span
-from dureader.reading.span.extractor import Asked, Extraction
-from dureader.reading.span.material import Material, analyse
-from dureader.reading.span.settings import ReadingSettings
-from dureader.reading.span.windows import Window
 
 _LEAD_CHARACTERS = 250
 _WINDOW_PER_QUESTION_WORD = 2

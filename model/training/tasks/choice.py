@@ -12,8 +12,8 @@ from paddle import Tensor
 from paddle.nn import functional
 
 from dureader.errors import InputError
+from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.reading.saved import CHOICES, SAVED_EPOCH, ModelInfo
-from dureader.reading.span.vocabulary import Vocabulary
 from dureader.storage import read_manifest, write_manifest
 from model.choice.inputs import MATCH_FEATURES
 from model.choice.picker import Picker, read_split

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from dureader.reading.span.windows import Window
+from dureader.extractors.spans.windows import Window
 
 
 class Logits(NamedTuple):

@@ -11,9 +11,9 @@ import numpy as np
 
 from dureader.cpu import cores
 from dureader.errors import InputError, needs_extra
+from dureader.extractors.spans.decode import Logits
+from dureader.extractors.spans.inputs import Batch, Example, Row, collate, group_rows
 from dureader.reading.saved import ONNX_GRAPHS, ModelInfo, paddle_program
-from dureader.reading.span.decode import Logits
-from dureader.reading.span.inputs import Batch, Example, Row, collate, group_rows
 
 Graph = Callable[[Batch], Sequence[np.ndarray]]
 """Maps a batch to the fields of `Logits`, each padded and with a first axis of N rows."""
@@ -62,7 +62,7 @@ def load_runtime(folder: Path, precision: str = "fp32", threads: int | None = No
     if (program := paddle_program(folder)) is None or precision != "fp32":
         raise InputError(f"{folder} has no {precision} graph. `dureader export` writes one.")
     with needs_extra("train", "A model that has not been through `dureader export`"):
-        from dureader.reading.span.paddle_graph import PaddleGraph
+        from dureader.extractors.spans.paddle_graph import PaddleGraph
     return Runtime(PaddleGraph(program, threads), whole_questions)
 
 

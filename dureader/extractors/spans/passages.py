@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dureader.documents import Document
+from dureader.extractors.spans.decode import Logits
+from dureader.extractors.spans.extractor import SpanExtractor
+from dureader.extractors.spans.inputs import Example, encode
+from dureader.extractors.spans.material import Material, analyse
+from dureader.extractors.spans.windows import Window
 from dureader.logistic import logit
 from dureader.reading.readings import Reading, Row
-from dureader.reading.span.decode import Logits
-from dureader.reading.span.extractor import SpanExtractor
-from dureader.reading.span.inputs import Example, encode
-from dureader.reading.span.material import Material, analyse
-from dureader.reading.span.windows import Window
 from dureader.text.segment import Words
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dureader.reading.span.features import passage_features, question_features
-from dureader.reading.span.material import Material
-from dureader.reading.span.settings import ReadingSettings
-from dureader.reading.span.vocabulary import Vocabulary
-from dureader.reading.span.windows import Window
+from dureader.extractors.spans.features import passage_features, question_features
+from dureader.extractors.spans.material import Material
+from dureader.extractors.spans.settings import ReadingSettings
+from dureader.extractors.spans.vocabulary import Vocabulary
+from dureader.extractors.spans.windows import Window
 
 _MAX_GROUP_WORDS = 6000
 # Padding that one more call of the network costs about as much as.

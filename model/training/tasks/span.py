@@ -13,14 +13,14 @@ from tqdm import tqdm
 from dureader.answering.runs.ranker import RunRanker
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
+from dureader.extractors.spans.extractor import SpanExtractor
+from dureader.extractors.spans.features import feature_width
+from dureader.extractors.spans.inputs import Batch
+from dureader.extractors.spans.runtime import Runtime
+from dureader.extractors.spans.vocabulary import Vocabulary
 from dureader.loading import Model, fitted_parts, span_model
 from dureader.reader import Reader
 from dureader.reading.saved import CONFIDENCE, FAST, RANKER, WEIGHTS, ModelInfo
-from dureader.reading.span.extractor import SpanExtractor
-from dureader.reading.span.features import feature_width
-from dureader.reading.span.inputs import Batch
-from dureader.reading.span.runtime import Runtime
-from dureader.reading.span.vocabulary import Vocabulary
 from dureader.storage import atomic_folder, sha256_of
 from model.networks import describe_network
 from model.networks.base import SpanNetwork
@@ -33,8 +33,9 @@ from model.training.parallel import Group
 from model.training.plan import passes
 from model.training.start import starting_model
 from model.training.validation import score_dev
+from preprocess.cache import digest, turn_to_write
 from preprocess.config import Config
-from preprocess.pipeline import describe_report, digest, prepare, turn_to_write
+from preprocess.pipeline import describe_report, prepare
 from preprocess.store import Store
 
 _RANKER_QUESTIONS = 2000

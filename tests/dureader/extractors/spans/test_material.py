@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dureader.documents import Document
-from dureader.reading.span.material import analyse
-from dureader.reading.span.settings import ReadingSettings
+from dureader.extractors.spans.material import analyse
+from dureader.extractors.spans.settings import ReadingSettings
 
 TEXT = st.text("保修期两年ab1。\n ", max_size=40)
 

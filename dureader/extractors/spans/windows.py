@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dureader.reading.span.material import Material
-from dureader.reading.span.settings import ReadingSettings
+from dureader.extractors.spans.material import Material
+from dureader.extractors.spans.settings import ReadingSettings
 
 # Added to a sentence's relevance, which runs from 0 to 1. Pages tend to answer near their top.
 _LEAD_BONUS = 0.25

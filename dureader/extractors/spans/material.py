@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from dureader.documents import Document
-from dureader.reading.span.settings import ReadingSettings
+from dureader.extractors.spans.settings import ReadingSettings
 from dureader.text.clean import clean, fold
 from dureader.text.segment import Words, segment
 

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from dureader.extractors.spans.material import QUESTION_WORDS, Material
+from dureader.extractors.spans.settings import FeatureGroup
+from dureader.extractors.spans.units import Units, document_features, find_units
+from dureader.extractors.spans.windows import Window
 from dureader.query.kinds import KINDS, expected_kind
-from dureader.reading.span.material import QUESTION_WORDS, Material
-from dureader.reading.span.settings import FeatureGroup
-from dureader.reading.span.units import Units, document_features, find_units
-from dureader.reading.span.windows import Window
 
 _CLASS_PREFIXES = ("nr", "ns", "nt", "nz", "n", "v", "a", "m", "q", "t", "eng", "x", "p", "u", "c")
 WIDTHS = {

@@ -1,0 +1,1 @@
+"""What picks spans from whole documents by itself: a span network, or a baseline."""
