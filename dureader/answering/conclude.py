@@ -28,7 +28,8 @@ def conclude(
 ) -> Result:
     """`chosen` are distinct, best first."""
     answers = [as_answer(one) for one in chosen[: query.top_k]]
-    result = Result(answers, no_answer=no_answer, question=query.text, threshold=query.threshold)
+    question = query.shown or query.text
+    result = Result(answers, no_answer=no_answer, question=question, threshold=query.threshold)
     if not result.abstains:
         result = replace(result, parts=answers[:1])
     if chosen and query.kind == "yesno":

@@ -39,6 +39,8 @@ class Query:
     threshold: float = THRESHOLD
     is_absent: bool = False
     """Whether it names a value, such as a date, that the collection has others of but lacks."""
+    shown: str = ""
+    """`text` as people are shown it, if set. It keeps a number that `text` has a band for."""
 
     @property
     def bare(self) -> str:

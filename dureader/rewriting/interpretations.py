@@ -21,6 +21,8 @@ _LONGEST = 200
 """A longer question is read as it was typed."""
 
 Rewriter = Callable[[str], Rewrite | None]
+_Wording = tuple[str, str]
+"""A question as it is read, and as it is shown."""
 
 
 def interpretations(
@@ -33,12 +35,14 @@ def interpretations(
     turns = [query.text]
     if history:
         turns = standalone(query.text, history, searcher(collection), fitted_heads())
-    for text in islice(_wordings(turns, collection, glossary), MOST):
+    for text, shown in islice(_wordings(turns, collection, glossary), MOST):
         own = parse_query(text, query.length, query.top_k, query.threshold)
-        yield replace(own, is_absent=names_absent_value(text, collection))
+        yield replace(own, shown=shown, is_absent=names_absent_value(text, collection))
 
 
-def _wordings(questions: Sequence[str], collection: Index, glossary: Glossary) -> Iterator[str]:
+def _wordings(
+    questions: Sequence[str], collection: Index, glossary: Glossary
+) -> Iterator[_Wording]:
     """Each with the sure rewrites, then with the doubtful ones too, then with none. None twice."""
     typo = cache(partial(mend_typo, vocabulary=collection.vocabulary))
     name = cache(partial(other_name, collection=collection, glossary=glossary))
@@ -47,14 +51,15 @@ def _wordings(questions: Sequence[str], collection: Index, glossary: Glossary) -
     sure = (_rewritten(one, rewriters, only_sure=True) for one in questions)
     doubtful = (_rewritten(one, rewriters, only_sure=False) for one in questions[:1])
     seen = set()
-    for wording in chain(sure, doubtful, questions):
+    for wording in chain(sure, doubtful, ((one, one) for one in questions)):
         if wording not in seen:
             seen.add(wording)
             yield wording
 
 
-def _rewritten(question: str, rewriters: Sequence[Rewriter], only_sure: bool) -> str:
+def _rewritten(question: str, rewriters: Sequence[Rewriter], only_sure: bool) -> _Wording:
+    shown = question
     for rewriter in rewriters:
         if (rewrite := rewriter(question)) and (rewrite.is_sure or not only_sure):
-            question = rewrite.applied(question)
-    return question
+            question, shown = rewrite.applied(question), rewrite.shown(question)
+    return question, shown

@@ -1,7 +1,9 @@
 """Mends a word that was typed with a wrong character of the right sound, or left in pinyin.
 
 A suspect is a stretch of the question, between jieba's cuts, that the collection does not have.
-It is mended to a word that the collection has and that sounds the same.
+It is mended to a word that the collection has and that sounds the same. A word in use is
+seldom a typo, however absent: the collection may just not speak of it. So it is mended only to one
+of the very same tones, as 登陆 is to 登录 and 解约 is not to 节约, and only after it was refused.
 """
 
 import re
@@ -98,7 +100,9 @@ def _wrong_characters(
     for (at, new), (start, end) in product(fitting, suspects):
         word = text[start:at] + new + text[at + 1 : end]
         if start <= at < end and known.issuperset(_pairs(word)):
-            is_meant = end - start == 2 and _is_word(text[start:end])
+            is_meant = _is_in_use(text[start:end])
+            if is_meant and not sounds_alike(text[at], new, in_tone=True):
+                continue
             # In 不办 or 驾考, the character is far more often right than wrong.
             counts = [len(vocabulary.holders(one)) for one in (text[at], word)]
             is_common = end - start == 2 and counts[0] > _FAR_COMMONER * counts[1]
@@ -143,6 +147,12 @@ def _is_term(word: str, vocabulary: Vocabulary) -> bool:
 
 def _pairs(text: str) -> list[str]:
     return [a + b for a, b in pairwise(text)]
+
+
+def _is_in_use(text: str) -> bool:
+    """A word of the dictionary, or a phrase that the lexicon knows, such as 多远."""
+    places = places_of(lexicon().words, Tokens(text).grams(len(text)).keys)
+    return _is_word(text) or bool(places[0] >= 0)
 
 
 def _is_word(text: str) -> bool:

@@ -109,7 +109,8 @@ def _restated_quantity(question: str, asked: Quantity, collection: Index) -> Rew
             # Of 满100元 and 满300元, 500元 falls under the second.
             band = min(holding, key=lambda one: (one.high - one.low, -one.low, one.high))
             is_sure = len(scale) > 1 and (is_table or (band.high - band.low).is_finite())
-            return Rewrite(asked.start, asked.end, text[band.start : band.end], is_sure)
+            words = text[band.start : band.end].strip()
+            return Rewrite(asked.start, asked.end, words, is_sure, is_equivalent=False)
         if equal:
             return Rewrite(asked.start, asked.end, equal[0], False)
     return None

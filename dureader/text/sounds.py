@@ -1,4 +1,4 @@
-"""How Chinese characters sound, in pinyin without tones, and which sound alike."""
+"""How Chinese characters sound, in pinyin, and which sound alike."""
 
 import json
 import unicodedata
@@ -13,15 +13,15 @@ _LONGEST_SYLLABLE = 6
 
 
 def homophones(character: str) -> str:
-    """The common Simplified characters that can be read as this one usually is."""
-    readings, characters = _tables()
-    return characters[readings[character][0]] if character in readings else ""
+    """The common Simplified characters that can be read as this one usually is, in any tone."""
+    usual, characters = _tables()
+    return characters[_toneless(usual[character])] if character in usual else ""
 
 
-def sounds_alike(first: str, second: str) -> bool:
-    """Whether the usual readings of two characters are the same."""
-    readings = _tables()[0]
-    return readings[first][0] == readings[second][0]
+def sounds_alike(first: str, second: str, *, in_tone: bool = False) -> bool:
+    """Whether the usual readings of two characters are the same, and if asked, their tones."""
+    one, other = (_tables()[0][character] for character in (first, second))
+    return one == other if in_tone else _toneless(one) == _toneless(other)
 
 
 def spellings(letters: str, most: int) -> Iterator[list[str]]:
@@ -40,21 +40,25 @@ def spellings(letters: str, most: int) -> Iterator[list[str]]:
 
 
 @cache
-def _tables() -> tuple[dict[str, list[str]], dict[str, str]]:
-    """The readings of each character of GB 2312, and the characters of each reading.
+def _tables() -> tuple[dict[str, str], dict[str, str]]:
+    """The usual reading of each character of GB 2312, and the characters of each toneless syllable.
 
     It reads pypinyin's table alone: importing the package would load all its phrases as well.
     """
     file = distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json")
     table = json.loads(file.read_text(encoding="utf-8"))
-    readings, characters = {}, defaultdict[str, str](str)
+    usual, characters = {}, defaultdict[str, str](str)
     for character in _common_characters():
-        marked = unicodedata.normalize("NFD", table[str(ord(character))]).replace("u\u0308", "v")
-        plain = marked.encode("ascii", "ignore").decode().split(",")
-        readings[character] = list(dict.fromkeys(plain))[:_READINGS]
-        for syllable in readings[character]:
+        readings = table[str(ord(character))].split(",")
+        usual[character] = readings[0]
+        for syllable in list(dict.fromkeys(map(_toneless, readings)))[:_READINGS]:
             characters[syllable] += character
-    return readings, dict(characters)
+    return usual, dict(characters)
+
+
+def _toneless(reading: str) -> str:
+    marked = unicodedata.normalize("NFD", reading).replace("u\u0308", "v")
+    return marked.encode("ascii", "ignore").decode()
 
 
 def _common_characters() -> str:

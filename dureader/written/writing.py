@@ -88,7 +88,7 @@ def _result(brief: Brief, job: Future[Generated]) -> Result:
 
 async def _write(model: LanguageModel, brief: Brief) -> Generated:
     """Two calls, or one if the first search has found all that there is."""
-    question, collection = brief.query.text, brief.collection
+    question, collection = brief.result.question, brief.collection
     cap = min(int(_REPLY_SHARE * model.context), _LONGEST_REPLY)
 
     def fits(shown: list[Source]) -> bool:
@@ -110,7 +110,7 @@ async def _write(model: LanguageModel, brief: Brief) -> Generated:
 async def _restated(model: LanguageModel, brief: Brief, cap: int) -> str:
     """Empty if the reply is of no use: the first search's passages may still answer."""
     try:
-        messages = prompts.restating(brief.query.text, brief.found)
+        messages = prompts.restating(brief.result.question, brief.found)
         reply = await model.ask(messages, prompts.RESTATED, cap)
         return prompts.parsed(reply, prompts.Restated).query
     except NotWritten as reason:

@@ -51,6 +51,14 @@ def test_a_glaring_typo_is_mended_first_and_a_real_word_only_second(index, readi
 
 
 @pytest.mark.parametrize(
+    ("typed", "text"),
+    [("水饺在哪", "水窖在后院。"), ("实验室在几楼", "试验室在二楼。")],
+)
+def test_a_real_word_is_not_mended_to_one_in_other_tones(indexed, readings, typed, text):
+    assert readings(typed, indexed({"须知.txt": text})) == [typed]
+
+
+@pytest.mark.parametrize(
     "typed", ["食堂在哪", "午餐几点开始？", "健身房在哪", "WiFi密码", "shitang.txt在哪", "？", ""]
 )
 def test_a_clean_question_has_one_reading(index, readings, typed):

@@ -52,6 +52,11 @@ def test_a_value_is_restated_as_the_collection_has_it(index, readings, typed, me
     assert readings(typed, index) == [meant, typed]
 
 
+def test_the_users_own_number_stays_in_the_question_that_is_shown(built_in, index):
+    result = built_in.answer("我有5吨，仓储费是多少", index, threshold=0)
+    assert result.question == "我有5吨（2-8吨），仓储费是多少"
+
+
 @pytest.mark.parametrize(
     "typed", ["2024-09-03谁值班", "1月的水费", "2-8吨的仓储费", "仓储费一吨多少"]
 )

@@ -150,6 +150,15 @@ def test_a_row_of_an_index_is_shown_with_its_labels(built_in, endpoint):
     assert quote.document == outcome.result.answers[0].document
 
 
+def test_the_model_may_repeat_a_number_that_was_read_as_its_band(built_in, endpoint):
+    (table,) = extract("押金.csv", "人数,押金\n1-4人,200元\n5-9人,500元\n10-30人,900元\n".encode())
+    (outcome,) = built_in.run([Request("7人的押金是多少", [table])])
+    assert outcome.query.text == "5-9人的押金是多少"
+    endpoint.reply = reply("7人交500元。", "500元")
+    assert writing.written(LanguageModel(endpoint.url, "small"), outcome).generated
+    assert prompt(endpoint.requests[-1])["question"].startswith("7人")
+
+
 def test_nothing_is_sent_when_nothing_was_found(built_in, endpoint):
     (outcome,) = built_in.run([Request(QUESTION, [])])
     result = writing.written(LanguageModel(endpoint.url, "small"), outcome)

@@ -107,3 +107,13 @@ def test_a_bad_line_is_named_before_any_work(check, lines, cause):
     done = check(lines)
     assert (done.exit_code, done.stdout) == (1, "")
     assert cause in done.stderr
+
+
+def test_questions_are_read_with_the_glossary(check, tmp_path):
+    (terms := tmp_path / "terms.csv").write_text("拖着不还,逾期\n", encoding="utf-8")
+    lines = [{"question": "拖着不还", "answers": ["两角"]}]
+    without, given = (
+        json.loads(check(lines, "--json", "--threshold", "0", *options).stdout)["overall"]["right"]
+        for options in ([], ["--glossary", str(terms)])
+    )
+    assert (without, given) == (0, 1)

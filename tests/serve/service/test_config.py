@@ -48,3 +48,9 @@ def test_a_file_as_editors_save_it_has_paths_beside_it(encoding, tmp_path):
     config = read_config(file)
     assert (config.state, config.log, config.keys) == (tmp_path / "state", False, [])
     assert config.collections["人事"].paths == [tmp_path.parent / "文档"]
+
+
+def test_a_glossary_serves_its_own_collection_alone(office):
+    reply = office.ask("admin", "来宾网络的名称是什么", collection="it")
+    assert reply["question"] == "访客网络的名称是什么"
+    assert office.ask("admin", "胸卡丢了去哪补办")["question"] == "胸卡丢了去哪补办"
