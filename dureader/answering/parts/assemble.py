@@ -12,7 +12,7 @@ from dureader.answering.parts.several import Ask, answer_each, names_all
 from dureader.answering.parts.solve import solve
 from dureader.answering.parts.splitting import MAX_QUESTIONS, split
 from dureader.answering.parts.structure import outline, with_condition
-from dureader.answering.parts.whole import Whole
+from dureader.answering.parts.whole import Whole, contains
 from dureader.documents import Kind
 from dureader.query.parse import Query
 from dureader.records import THRESHOLD
@@ -98,6 +98,10 @@ def _worked_out(
     if not solved:
         return None
     whole, frame = max(solved, key=lambda pair: pair[0].computed is not None)
+    # Where nothing is computed, the reader's sure cell must be among the parts.
+    is_rival = best.method == "cell" and best.score >= _SURE and not whole.computed
+    if is_rival and not any(contains(part, best) for own, _ in solved for part in own.parts):
+        return None
     alike = [own for own, other in solved if other.labels == frame.labels]
     if len({(one.computed, tuple(part.text for part in one.parts)) for one in alike}) > 1:
         entities = [name for one in alike for name in one.entities if operation == "list"]
@@ -115,7 +119,7 @@ def _every_row(query: Query, best: Candidate) -> Whole | None:
         frame = table_frame(passage, table)
         if not (whole := frame and solve("none", query.text, frame)):
             return None
-    own = [one for one in whole.parts if best.start <= one.start and one.end <= best.end]
+    own = [one for one in whole.parts if contains(best, one)]
     if not own:
         return None
     parts = [*own, *(one for one in whole.parts if one not in own)]

@@ -7,7 +7,7 @@ from dureader.answering.candidates import Candidate
 from dureader.answering.choose import choose
 from dureader.answering.parts.arithmetic import combine
 from dureader.answering.parts.splitting import Part
-from dureader.answering.parts.whole import Whole
+from dureader.answering.parts.whole import Whole, contains
 from dureader.query.parse import Query, parse_query
 from dureader.retrieval.codes import holds
 from dureader.text.clean import display, fold
@@ -84,7 +84,7 @@ def _phrase(quote: Candidate, candidates: Sequence[Candidate]) -> Candidate:
     inside = [
         one
         for one in candidates
-        if one.is_short and _holds(quote, one) and one.score >= 0.6 * quote.score
+        if one.is_short and contains(quote, one) and one.score >= 0.6 * quote.score
     ]
     return max(inside, key=lambda one: one.score, default=quote)
 
@@ -93,11 +93,6 @@ def _value(phrase: Candidate) -> Quantity | None:
     found = quantities(display(phrase.text))
     # A bare number in prose or in a cell may be in any unit.
     return found[0] if phrase.is_short and len(found) == 1 and found[0].unit else None
-
-
-def _holds(outer: Candidate, inner: Candidate) -> bool:
-    is_inside = outer.start <= inner.start and inner.end <= outer.end
-    return is_inside and outer.document.text == inner.document.text
 
 
 def _merged(quotes: Sequence[Candidate]) -> list[Candidate]:

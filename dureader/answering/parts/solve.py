@@ -8,7 +8,14 @@ from dureader.answering.candidates import Candidate
 from dureader.answering.parts import arithmetic
 from dureader.answering.parts.degrees import DEGREE, degree_in, scales_in
 from dureader.answering.parts.frames import Frame, Measure
-from dureader.answering.parts.selection import Selection, measure_bounded, measures_asked, select
+from dureader.answering.parts.selection import (
+    Selection,
+    key,
+    measure_bounded,
+    measures_asked,
+    select,
+)
+from dureader.answering.parts.splitting import split
 from dureader.answering.parts.whole import MAX_PARTS, Whole
 from dureader.records import Computed
 from dureader.text.clean import fold
@@ -56,7 +63,8 @@ def _link(operation: str, question: str, frame: Frame) -> Task | None:
     count = arithmetic.count_in(question, source) if operation == "product" else None
     rest = _PLACE.sub("", _without(question, [(x.start, x.end) for x in (*limits, count) if x]))
     selection = select(rest, frame)
-    if selection.unknown:
+    totals = (key(frame.text(cell)) for record in frame.totals for cell in record[:2])
+    if selection.unknown or any(len(name) > 2 and name in key(question) for name in totals):
         return None
     for band in limits:
         measure = measure_bounded(band, question, frame, selection)
@@ -152,9 +160,12 @@ def _count(task: Task, operation: str) -> Whole | None:
         stocks = [
             m for m in frame.measures if re.search("[人台件个]数|数量|库存", frame.labels[m.field])
         ]
-        if named := [m for m in frame.measures if m.field in selection.named] or stocks:
-            own = replace(selection, named={one.field: 1.0 for one in named})
-            return _combined(replace(task, selection=own), "sum")
+        named = [m for m in frame.measures if m.field in selection.named]
+        if own := [m for m in stocks if m in named or not named]:
+            selection = replace(selection, named={one.field: 1.0 for one in own})
+            return _combined(replace(task, selection=selection), "sum")
+        if named or not re.search("几|多少[个人位名家条笔项台件行]", question):
+            return None
     if not task.is_bounded:
         cells = " ".join(frame.text(c) for row in selection.rows[:20] for c in frame.records[row])
         # One row, or rows such as "USB 3.0 ×2", state the number themselves.
@@ -189,10 +200,15 @@ def _listing(task: Task, operation: str) -> Whole | None:
         return (
             _whole(task, rows, Computed("filter", _joined(names)), None, names) if rows else Whole()
         )
-    measured = {one.field for one in measures_asked(task.question, frame, selection)}
-    fields = sorted((selection.named.keys() | measured) - selection.filters)
-    if measured and frame.naming[0] in fields[:-1]:  # 各型号的价格 asks for no 型号.
+    measures = [] if "哪" in task.question else measures_asked(task.question, frame, selection)
+    fields = sorted((selection.named.keys() | {one.field for one in measures}) - selection.filters)
+    if operation == "several":
+        if len(fields) * selection.things != len(split(task.question, operation)):
+            return None
+    elif frame.naming[0] in fields[:-1]:  # 各型号的价格 asks for no 型号.
         fields.remove(frame.naming[0])
+    if operation == "none" and len(fields) != 1:
+        return None
     if not any(frame.labels) or not (selection.filters or (fields and operation == "list")):
         return None
     if (

@@ -38,3 +38,9 @@ class Whole:
             number = min(near)[1] if near else new.setdefault(text, count + len(new))
             parts.append(replace(part, number=number))
         return replace(self, parts=parts)
+
+
+def contains(outer: Candidate, inner: Candidate) -> bool:
+    """They may come from different searches, whose numbers do not agree."""
+    is_inside = outer.start <= inner.start and inner.end <= outer.end
+    return is_inside and outer.document.text == inner.document.text
