@@ -85,11 +85,11 @@ def _asked_quantities(question: str) -> list[Quantity]:
     """Those that stand for themselves, and not in a date or as the end of a band."""
     if not (found := quantities(question)):
         return []
-    taken = [(one.start, one.end) for one in (*dates(question), *bands(question))]
+    others: list[Date | Band] = [*dates(question), *bands(question)]
     return [
         one
         for one in found
-        if not any(start < one.end and one.start < end for start, end in taken)
+        if not any(other.start < one.end and one.start < other.end for other in others)
         if one.unit and not _NO_AMOUNT.search(question[max(one.start - 1, 0) : one.end + 1])
     ]
 
