@@ -1,4 +1,4 @@
-# BERT with a start and an end vector. See docs/readers.md.
+# BERT with a start and an end vector. See docs/train.md.
 reading:
   segmenter: wordpiece
   max_question_words: 61

@@ -1,4 +1,4 @@
-# BERT under the hierarchical reader's upper layers. See docs/readers.md.
+# BERT under the hierarchical reader's upper layers. See docs/train.md.
 reading:
   segmenter: wordpiece
   max_question_words: 61

@@ -1,4 +1,4 @@
-# BiDAF at its published sizes. See docs/readers.md.
+# BiDAF at its published sizes. See docs/train.md.
 reading:
   characters: true
 vectors:

@@ -1,4 +1,4 @@
-# The Stanford Attentive Reader as in DrQA, at its published sizes. See docs/readers.md.
+# The Stanford Attentive Reader as in DrQA, at its published sizes. See docs/train.md.
 reading:
   features: [exact_match, word_class, frequency]
 vectors:

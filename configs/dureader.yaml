@@ -1,5 +1,5 @@
 # The paper's six layers, sizes and vectors, with the inputs, labels and training that measured
-# best. docs/training.md lists the differences from the paper, and every setting.
+# best. docs/train.md lists every setting.
 reading:
   segmenter: rjieba
   selection: match

@@ -1,5 +1,5 @@
 # One pretrained encoder that ranks, reads and judges: the built-in model's network.
-# It is also the preset of --set train.init=meaning. See docs/encoder.md.
+# It is also the preset of --set train.init=meaning. See docs/train.md.
 model:
   name: encoder
   pretrained: cross-encoder/mmarco-mMiniLMv2-L12-H384-v1

@@ -1,4 +1,4 @@
-# Cloze: a linear classifier on hand-made features. See docs/readers.md.
+# Cloze: a linear classifier on hand-made features. See docs/train.md.
 reading:
   max_passage_words: 500
 vectors:

@@ -1,5 +1,5 @@
 # For the full DuReader set: the paper's network with the switches that gained points for
-# competition entries there. It has not been trained at that size. See docs/model.md.
+# competition entries there. It has not been trained at that size. See docs/train.md.
 reading:
   characters: true
   features: [match, title, position, agreement, word_class]

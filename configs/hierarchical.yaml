@@ -1,5 +1,5 @@
 # The paper's network and training settings, on our data preparation. These are the defaults.
-# docs/training.md lists every setting.
+# docs/train.md lists every setting.
 reading:
   segmenter: rjieba
   selection: match

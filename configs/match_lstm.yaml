@@ -1,4 +1,4 @@
-# Match-LSTM with the boundary pointer, at its published sizes. See docs/readers.md.
+# Match-LSTM with the boundary pointer, at its published sizes. See docs/train.md.
 vectors:
   method: glove
   size: 300

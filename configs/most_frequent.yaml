@@ -1,4 +1,4 @@
-# Cloze, no training: the most frequent candidate. See docs/readers.md.
+# Cloze, no training: the most frequent candidate. See docs/train.md.
 vectors:
   method: random  # Unused.
 model:

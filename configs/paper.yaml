@@ -1,5 +1,5 @@
 # The paper throughout: its network, its training settings and its data preparation.
-# docs/training.md lists every setting.
+# docs/train.md lists every setting.
 reading:
   segmenter: jieba
   selection: lead

@@ -1,4 +1,4 @@
-# QANet at its published sizes. See docs/readers.md.
+# QANet at its published sizes. See docs/train.md.
 reading:
   max_passage_words: 400
   characters: true

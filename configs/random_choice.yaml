@@ -1,4 +1,4 @@
-# Cloze or multiple choice, no training: a random candidate. See docs/readers.md.
+# Cloze or multiple choice, no training: a random candidate. See docs/train.md.
 vectors:
   method: random  # Unused.
 model:

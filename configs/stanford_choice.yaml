@@ -1,4 +1,4 @@
-# Multiple choice: the Stanford Attentive Reader's extension. See docs/readers.md.
+# Multiple choice: the Stanford Attentive Reader's extension. See docs/train.md.
 reading:
   max_passage_words: 500
   features: [match]

@@ -1,4 +1,4 @@
-# Cloze: the Stanford Attentive Reader. See docs/readers.md.
+# Cloze: the Stanford Attentive Reader. See docs/train.md.
 reading:
   max_passage_words: 500
   features: [match]

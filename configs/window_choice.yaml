@@ -1,4 +1,4 @@
-# Multiple choice, no training: the sliding window. See docs/readers.md.
+# Multiple choice, no training: the sliding window. See docs/train.md.
 vectors:
   method: random  # Unused.
 model:

@@ -1,4 +1,4 @@
-# dureader experiment ablation --data DATA. See docs/experiments.md.
+# dureader experiment ablation --data DATA. See docs/score.md.
 about: >-
   The paper's ablation, cut down for a CPU. One pass over all the labelled questions that `fast`
   learns from, each with a sentence or two around its answer and two such distractors; a narrow

@@ -1,4 +1,4 @@
-# dureader experiment features --data DATA. See docs/experiments.md.
+# dureader experiment features --data DATA. See docs/score.md.
 about: >-
   The feature-based classifier, and the same without each feature in turn: 4 epochs over 3,000 cloze
   questions, with 150 words of the passage, scored on 600 dev questions.

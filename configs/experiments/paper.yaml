@@ -1,4 +1,4 @@
-# dureader experiment paper --data DUREADER. See docs/experiments.md.
+# dureader experiment paper --data DUREADER. See docs/score.md.
 about: >-
   The paper's ablation at full size: its network, its data preparation and its training settings,
   with three seeds.

@@ -1,4 +1,4 @@
-# dureader experiment readers --data DATA. See docs/experiments.md.
+# dureader experiment readers --data DATA. See docs/score.md.
 about: >-
   Every reader under one budget: 2 epochs over 3,000 training questions on one thread, with hidden
   size 32, match features and random word vectors, scored on 600 dev questions with one seed. Span

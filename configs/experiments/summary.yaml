@@ -1,4 +1,4 @@
-# dureader experiment summary --data DATA. See docs/experiments.md.
+# dureader experiment summary --data DATA. See docs/score.md.
 about: >-
   Does the summary layer do the work of passage ranking and of answer verification, without a loss
   of its own? Each takes its place in turn, under the budget of the ablation. With the ablation's

@@ -50,7 +50,7 @@ def make_subset(subset: Subset, data: Path | None, out: Path) -> tuple[Path, Pat
     sources = [(data or Path("DATA")) / recipe.folder / name for name in recipe.files]
     for file in sources:
         if data is None or not file.is_file():
-            raise InputError(f"{file} is missing. docs/experiments.md lists what --data must hold.")
+            raise InputError(f"{file} is missing. docs/score.md lists what --data must hold.")
     key = digest([_VERSION, subset.model_dump(), list(map(sha256_of, sources))])
     folder = out / f"{subset.name}-{key}"
     train, dev = (f"{subset.name}.{split}{recipe.suffix}" for split in ("train", "dev"))

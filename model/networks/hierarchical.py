@@ -1,7 +1,7 @@
 """The deep-hierarchical-feature reader (霍欢, 王忠萌, 基于深度层次特征的阅读理解模型).
 
-The default settings are the paper's network. docs/model.md lists where we had to interpret the
-paper, and the switches that go beyond it.
+The default settings are the paper's network. docs/architecture.md lists where we had to interpret
+the paper, and docs/train.md the switches that go beyond it.
 """
 
 import paddle

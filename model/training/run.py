@@ -56,7 +56,7 @@ def train(config: Config, out: Path, resume: bool = False) -> list[dict[str, Any
     if paddle.version.major == "2":  # A build from source calls itself 0.0.0.
         raise InputError(
             f"Paddle {paddle.__version__} computes wrong gradients for these networks. "
-            "Install Paddle 3; docs/scaling.md has the GPU build."
+            "Install Paddle 3; docs/train.md has the GPU build."
         )
     config = with_word_classes(resolved(config, out), out)
     gpu = _wants_gpu(config)
@@ -160,7 +160,7 @@ def _wants_gpu(config: Config) -> bool:
         raise InputError(
             f"train.device is {config.train.device} and train.processes is "
             f"{config.train.processes}, but Paddle sees {gpus} GPUs. Set train.device=cpu, "
-            "or see docs/scaling.md for the GPU build."
+            "or see docs/train.md for the GPU build."
         )
     return gpu
 

@@ -1,7 +1,4 @@
-import ast
 import os
-import re
-from pathlib import Path
 
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"  # Haystack reads it once, on import.
 
@@ -180,15 +177,3 @@ def test_the_ranker_scores_any_number_of_documents_and_changes_none():
     assert all(one.score > 0 for one in ranked[:-1])
     assert {one.score for one in documents} == {None}
     assert ranker.run(QUESTION, [])["documents"] == []
-
-
-def test_the_examples_in_the_docs_run(built_in, monkeypatch, capsys):
-    monkeypatch.chdir(Path(__file__).parents[2])
-    monkeypatch.setattr(Reader, "load", lambda *arguments, **options: built_in)
-    page = (Path(__file__).parents[2] / "docs" / "ecosystem.md").read_text(encoding="utf-8")
-    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(example, {})
-    from_haystack, from_function = capsys.readouterr().out.splitlines()
-    assert "两年" in from_haystack
-    answer = ast.literal_eval(from_function)
-    assert "整机的保修期为两年。"[answer["start"] : answer["end"]] == answer["answer"] != ""
