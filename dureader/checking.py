@@ -52,7 +52,7 @@ class Check(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _all_of_needs_no_answers(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        return {"answers": ()} | fields if fields.get("all_of") else fields
+        return {"answers": []} | fields if fields.get("all_of") else fields
 
     @field_validator("answers", "all_of", "files", mode="before")
     @classmethod
