@@ -41,7 +41,7 @@ def through_opensearch(
             output = reader.run(check.question, found, history=list(check.history))
             quotes = [
                 Quote(one.meta["display_text"], meta["source_id"], meta["file_path"])
-                for one in output["answers"]
+                for one in output["parts" if check.all_of else "answers"]
                 for meta in [one.document.meta]
             ]
             yield not check.is_answerable if output["abstains"] else check.accepts(quotes)

@@ -16,7 +16,7 @@ from dureader.files.folders import named, read_paths
 from dureader.files.formats import SUFFIXES, check_encoding, extract
 from dureader.query.terms import ASKING, COURTESY
 from dureader.reader import Reader
-from dureader.records import Answer, Length
+from dureader.records import THRESHOLD, Answer, Computed, Length
 from dureader.reranking import document_shares
 from dureader.retrieval.passages import split
 from dureader.retrieval.portable import self_contained, structure_of, with_structure
@@ -172,6 +172,8 @@ class DuReaderReader(_WithModel):
 
     @component.output_types(
         answers=list[ExtractedAnswer],
+        parts=list[ExtractedAnswer],
+        computed=Computed | None,
         no_answer=float | None,
         abstains=bool,
         yesno=str | None,
@@ -185,11 +187,16 @@ class DuReaderReader(_WithModel):
         top_k: int | None = None,
         length: Length = "auto",
         history: list[Any] | None = None,
+        threshold: float = THRESHOLD,
     ) -> dict[str, Any]:
         texts, top_k = list(map(_text, documents)), self.top_k if top_k is None else top_k
-        result = self._loaded().answer(query, texts, top_k, length=length, history=history or ())
+        result = self._loaded().answer(
+            query, texts, top_k, length=length, history=history or (), threshold=threshold
+        )
         return {
             "answers": [_extracted(query, one, documents[one.document]) for one in result.answers],
+            "parts": [_extracted(query, one, documents[one.document]) for one in result.parts],
+            "computed": result.computed,
             "no_answer": result.no_answer,
             "abstains": result.abstains,
             "yesno": result.yesno,

@@ -105,6 +105,16 @@ class View:
         same = (one for one in earlier if wording(one.question) == wording(question))
         return self.collection.add(new, [one.id for one in same if one.filter == self.filter])
 
+    def questions(self, missed: bool, limit: int) -> list[dict[str, Any]]:
+        """The log. A confined key gets an answer only while its document is inside the filter."""
+        assert self.collection.state
+        rows = self.collection.state.questions(self.collection.name, self.filter, missed, limit)
+        if not self.filter:
+            return rows
+        ids = {str(one["id"]) for one in self.index.labels().values() if "id" in one}
+        withheld = {"answer": None, "source": None}
+        return [row if row["source"] in ids else row | withheld for row in rows]
+
     def contents(self) -> dict[str, Any]:
         """Its files, and what was skipped. A skipped file has no fields to pass a filter by."""
         labels, source = self.index.labels().values(), self.collection.source

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import chain, pairwise
 
 from dureader.answering.candidates import Candidate, as_answer
 from dureader.errors import InputError
 from dureader.query.parse import parse_query
+from dureader.query.terms import content_words
 from dureader.reader import Reader
 from dureader.records import THRESHOLD, Answer, Result
 from dureader.retrieval import Index
@@ -17,6 +18,7 @@ from serve.rewordings import Asked, best_match
 from serve.state import Correction
 
 _SENTENCE_END = re.compile("[。\n]")
+_SEARCHED = 5
 _DRAWN_SHARE = 0.5
 """An answer draws on a passage that holds this share of its pairs of characters."""
 
@@ -40,16 +42,14 @@ def placed(stored: Sequence[Correction], index: Index) -> list[Entry]:
 
 
 def drawn_from(index: Index, correction: Correction, source: str | int | None) -> Correction:
-    """Tie a correction to the document `source`, or else to the one that its answer repeats."""
-    within = index if source is None else index.within({"id": source})
-    found = within.find(parse_query(f"{correction.question}\n{correction.answer}"), 1)
-    if source is not None:
-        found = found or list(islice(within.passages(), 1))
-        if not found:
-            raise InputError(f"source: the collection has no document with the id {source!r}")
-    elif not (found and _repeats(correction.answer, found[0].searchable)):
+    """Tie a correction to the document `source`, or else to the one that it repeats or amends."""
+    within, answer = index if source is None else index.within({"id": source}), correction.answer
+    found = within.find(parse_query(f"{correction.question}\n{answer}"), _SEARCHED)
+    best = _concerned(correction, found)
+    if source is not None and not (best := best or next(chain(found, within.passages()), None)):
+        raise InputError(f"source: the collection has no document with the id {source!r}")
+    if best is None:
         return correction
-    (best,), answer = found, correction.answer
     document, passage = best.document, None
     start = document.text.find(answer, max(0, best.start - len(answer) + 1), best.end + len(answer))
     if start < 0 and source is not None:
@@ -59,6 +59,21 @@ def drawn_from(index: Index, correction: Correction, source: str | int | None) -
         first = min([start, *(one.start for one in around)])
         passage = document.text[first : max([start + len(answer), *(one.end for one in around)])]
     return replace(correction, file=document.name, source=document.id, passage=passage)
+
+
+def _concerned(correction: Correction, found: Sequence[Passage]) -> Passage | None:
+    """The passage that a correction quotes, or the best match if it repeats that or is about it.
+
+    A new figure for a restricted document repeats none of it, and is just as restricted.
+    """
+    words = content_words(correction.question)
+    held = [[word in fold(one.searchable) for word in words] for one in found]
+    for passage, own in zip(found, held, strict=True):
+        if correction.answer in passage.text and any(own):
+            return passage
+    if found and ((words and all(held[0])) or _repeats(correction.answer, found[0].searchable)):
+        return found[0]
+    return None
 
 
 def _repeats(answer: str, text: str) -> bool:

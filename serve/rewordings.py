@@ -1,7 +1,8 @@
 """Decides whether a question rewords one that has been corrected.
 
-It must hold most of the corrected question's words or their synonyms, and the network must find
-that the correction, under that question as its heading, answers it. Neither is enough alone.
+Three things are weighed: whether it holds the corrected question's words or their synonyms, whether
+it asks for the same kind of answer, and whether the network finds that the correction, under that
+question as its heading, answers it. None is enough alone.
 """
 
 import re
@@ -16,15 +17,19 @@ from dureader.logistic import Head
 from dureader.query.parse import parse_query
 from dureader.query.terms import topic
 from dureader.reader import Reader
+from dureader.reading.readings import Network
 from dureader.retrieval.lexicon import lexicon
 from dureader.retrieval.passages import PASSAGE_LENGTH
 from dureader.retrieval.terms import Tokens
 from serve.state import wording
 
-_IS_REWORDING = Head({"held": 6.1, "answerable": 0.7, "other_kind": -5.9}, -3.05)
-"""A logistic regression on the dev split of benchmarks/rewordings.jsonl. Its negatives were those
-collections' other blind questions that share a fifth of their characters with a corrected one."""
+_IS_REWORDING = Head(
+    {"held": 6.1, "answerable": 0.9, "other_kind": -1.6, "rival_kind": -1.5, "one_is_yesno": -3.6},
+    -2.3,
+)
+"""As `python -m benchmarks.corrections --fit` prints it."""
 _LEAST_HELD, _READ = 0.35, 3
+_VAGUE_KINDS = {"other", "thing"}
 
 
 class Asked:
@@ -38,8 +43,8 @@ class Asked:
         return set(re.findall(r"\d+", self.wording))
 
     @cached_property
-    def is_yesno(self) -> bool:
-        return parse_query(self.text).kind == "yesno"
+    def kind(self) -> str:
+        return parse_query(self.text).kind
 
     @cached_property
     def terms(self) -> set[int]:
@@ -50,7 +55,7 @@ class Asked:
     def _words(self) -> list[tuple[dict[int, float], dict[int, float]]]:
         """For each word, the weights of its tokens and the strengths of its synonyms."""
         words = []
-        for word in rjieba.cut(topic(self.text)):
+        for word in re.findall(r"[^\W_]+", " ".join(rjieba.cut(topic(self.text)))):
             if len(keys := (tokens := Tokens(word)).grams(1).keys):
                 weights = lexicon().weights_of(keys, 1) * (2 if word.isascii() else 1)
                 _, synonyms, strengths = lexicon().neighbours_of(tokens)
@@ -83,20 +88,36 @@ def best_match(
         return same, 1.0
     if not isinstance(reader.model, Model):
         return None, 0.0
-    held = {one: share for one in answers if (share := one.held_by(new)) >= _LEAST_HELD}
-    if not (near := sorted(held, key=held.__getitem__, reverse=True)[:_READ]):
+    if not (near := features(reader.model.network, answers, new, _READ)):
         return None, 0.0
+    chances = _IS_REWORDING.chances(list(near.values()))
+    return list(near)[int(chances.argmax())], float(chances.max())
+
+
+def features(
+    network: Network, answers: Mapping[Asked, str], new: Asked, count: int
+) -> dict[Asked, dict[str, float]]:
+    """How `new` compares with each of the `count` questions whose words it holds most of."""
+    held = {one: share for one in answers if (share := _shared(one, new)) >= _LEAST_HELD}
+    near = sorted(held, key=held.__getitem__, reverse=True)[:count]
     rows = [(one.text, [(answers[one][:PASSAGE_LENGTH], 0)]) for one in near]
-    features = [
-        {
+    return {
+        one: {
             "held": held[one],
-            "answerable": reading.answerable if reading else -np.inf,
-            "other_kind": one.is_yesno != new.is_yesno,
+            "answerable": reading.answerable,
+            "other_kind": one.kind != new.kind,
+            "rival_kind": one.kind != new.kind and _VAGUE_KINDS.isdisjoint((one.kind, new.kind)),
+            "one_is_yesno": (one.kind == "yesno") != (new.kind == "yesno"),
         }
-        for one, reading in zip(near, reader.model.network.read(read, rows, None), strict=True)
-    ]
-    chances = _IS_REWORDING.chances(features)
-    return near[int(chances.argmax())], float(chances.max())
+        for one, reading in zip(near, rows and network.read(new.text, rows, None), strict=True)
+        if reading
+    }
+
+
+def _shared(old: Asked, new: Asked) -> float:
+    """Every question on a subject holds all of "what is it", so there the reverse counts too."""
+    share = old.held_by(new)
+    return min(share, new.held_by(old)) if old.kind == "definition" != new.kind else share
 
 
 def _by_key(keys: np.ndarray, values: np.ndarray) -> dict[int, float]:

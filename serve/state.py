@@ -120,7 +120,8 @@ class State:
         if not result.abstains:
             texts = [one.display_text for one in result.parts]
             answer = "\n".join([result.computed.text, *texts] if result.computed else texts)
-            answer, source = answer[:_ANSWER_CHARACTERS], result.answers[0].id
+            answer, sources = answer[:_ANSWER_CHARACTERS], {one.id for one in result.parts}
+            source = sources.pop() if len(sources) == 1 else None
         id = secrets.token_hex(12)
         row = map(_storable, (collection, filter, wording(question), question, answer, source))
         with self._transaction() as db:

@@ -42,7 +42,8 @@ def review_routes(service: Service) -> Blueprint:
     def questions() -> _Row | Response:
         view, form = access.view(request.args.get("collection")), _choice("format", "json", "xlsx")
         missed, limit = _choice("show", "all", "missed"), _LISTED if form == "json" else _EXPORTED
-        rows = _state(view).questions(view.collection.name, view.filter, missed != "all", limit)
+        _state(view)
+        rows = view.questions(missed != "all", limit)
         corrections = {one.asked.wording: one.correction.id for one in view.entries() if one.answer}
         for row in rows:
             correction = corrections.get(wording(row["question"]))

@@ -261,7 +261,7 @@ class CorrectionRequest(_Strict):
         *_text(
             limits.NAME_CHARACTERS,
             description="The id of the document that the answer draws on. Only those who may read "
-            "that get the correction. By default, the best match if the answer repeats it.",
+            "that get the correction. By default, the one that it repeats or amends, if any.",
         ),
     ] = None
 

@@ -132,6 +132,13 @@ def test_files_go_through_a_store_and_keep_their_structure(tmp_path, caplog, uni
         assert (best.meta["section"][0], best.meta["section"][-1]) == (section[0], section[-1])
 
 
+def test_the_threshold_decides_whether_there_are_parts():
+    reader = DuReaderReader("fast")
+    shown, refused = (reader.run(QUESTION, DOCUMENTS, threshold=one) for one in (0, 1))
+    assert shown["parts"] == shown["answers"][:1] != []
+    assert (refused["abstains"], refused["parts"]) == (True, [])
+
+
 def test_an_edited_text_loses_its_stored_structure():
     record = '{"id": 7, "text": "整机的保修期为两年。", "page": 3}'.encode()
     streams = [ByteStream(record, {"file_path": "记录.jsonl"})]

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from dureader.written.client import LanguageModel
 from serve.web.app import create_app
 from tests.serve.service.office import FILES, Office
 
@@ -99,6 +100,46 @@ def test_a_secret_outside_the_filter_never_shows(seed, tmp_path, monkeypatch, fa
                 "skipped": [],
             }
         ]
+
+
+def test_no_hidden_word_mends_a_question_or_reaches_the_language_model(office, endpoint):
+    office.write(
+        {"hr/private/离职.md": "遣散费为六个月的工资。\n\n竞业补偿（简称封口金）按月发放。"}
+    )
+    office.service.writer = LanguageModel(endpoint.url, "small")
+    endpoint.reply = {"query": "六个月", "text": "半年。", "quotes": ["遣散费为六个月的工资"]}
+    for question, word in [
+        ("遣伞费是多少", "遣散费"),
+        ("qiansanfei是多少", "遣散费"),
+        ("大礼包是多少", "遣散费"),
+        ("封口金怎么发放", "竞业补偿"),
+    ]:
+        for who in ("admin", "staff"):
+            endpoint.requests.clear()
+            reply = office.ask(who, question, generate=True)
+            assert (word in f"{reply}{endpoint.requests}") == (who == "admin"), question
+            assert bool(reply["generated"]) == (who == "admin")
+            assert who == "staff" or "封口" in question or word in reply["question"]
+
+
+def test_a_correction_that_quotes_or_amends_a_hidden_document_stays_hidden(office):
+    office.write({"hr/public/程序.md": "总监的奖金由董事会决定，总监的奖金每年复核。"})
+    for question, answer in (("总监的奖金是多少", "87万元"), ("总监年薪多少", "九十五万")):
+        assert office.correct(question, answer)["source"] == "private/薪酬.md"
+        assert answer not in str(office.ask("staff", question))
+        assert office.ask("payroll", question)["parts"][0]["text"] == answer
+
+
+def test_the_log_stops_showing_a_document_that_has_left_the_filter(office):
+    def logged(who):
+        return office.call(who, "/api/questions?collection=hr").json["questions"][0]
+
+    office.ask("staff", "婚假有几天", threshold=0)
+    assert "13天" in logged("deputy")["answer"]
+    (office.folder / "hr/public/假期 制度.md").rename(office.folder / "hr/private/假期 制度.md")
+    office.write({})
+    assert (logged("deputy")["answer"], logged("deputy")["source"]) == (None, None)
+    assert "13天" in logged("admin")["answer"]
 
 
 def test_scores_do_not_tell_which_words_a_hidden_document_holds(office):

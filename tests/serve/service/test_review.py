@@ -55,6 +55,13 @@ def test_a_correction_does_not_answer_a_question_that_only_looks_like_its_own(of
     assert "correction" in office.ask("staff", "陪产假可以休几天")
 
 
+def test_a_correction_of_what_a_thing_is_leaves_other_questions_on_it_alone(office):
+    office.correct("工位是什么", "工位是分配给每名员工的固定座位。")
+    for question in ("怎么换工位", "工位号有什么规定", "工位被别人占了"):
+        assert "correction" not in office.ask("staff", question), question
+    assert "correction" in office.ask("staff", "什么叫工位")
+
+
 def test_a_quote_follows_its_passage_and_is_flagged_when_that_changes(office):
     name, question = "public/假期 制度.md", "结婚能歇多久"
     assert office.correct(question, "婚假为13天", source=name)["quotes"]
