@@ -5,12 +5,14 @@ process, so that questions do not wait for a build, and a parser's crash spares 
 """
 
 import os
+import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from pathlib import Path
 
+from tqdm import tqdm
 from werkzeug.exceptions import HTTPException
 
 from dureader.console import notice
@@ -99,6 +101,7 @@ class FolderIndex(LiveIndex):
 
 def _updated(paths: Sequence[Path], out: Path, unfinished: set[Path]) -> tuple[Update, list[str]]:
     lines: list[str] = []
+    tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which would leak when we are killed.
     try:
         return build_index(paths, out, report=lines.append, unfinished=unfinished), lines
     except OSError as error:

@@ -15,7 +15,7 @@ CONFIG = """
 log: true
 origins: [https://intranet.example.com]
 collections:
-  hr: {index: hr-index, title: 人事, url: "https://wiki.example.com/{id}", glossary: terms.csv}
+  hr: {index: hr-index, title: 人事, url: "https://wiki.example.com/{id}", glossary: hr.csv}
   it: {index: it-index, glossary: terms.csv}
 keys:
   - {env: STAFF, collections: [hr], where: {path: "public/*"}}
@@ -34,7 +34,8 @@ class Office:
             monkeypatch.setenv(name, f"{name.lower()}-key")
         self.collections = []
         self.write(files)
-        (folder / "terms.csv").write_text("来宾,访客\n胸卡,工牌\n大礼包,遣散费\n", encoding="utf-8")
+        (folder / "terms.csv").write_text("来宾,访客\n胸卡,工牌\n", encoding="utf-8")
+        (folder / "hr.csv").write_text("大礼包,遣散费\n", encoding="utf-8")
         file.write_text(CONFIG, encoding="utf-8")
         self.config = config = read_config(file)
         self.state = stack.enter_context(State(config.state, config.log))

@@ -79,6 +79,8 @@ def test_one_command_serves_a_folder_and_follows_it(tmp_path):
         assert client.get("/api/collections").json()["collections"][0]["files"] == ["班车.txt"]
         reply = client.post("/api/corrections", json={"question": "问", "answer": "答"})
         assert (reply.status_code, "--config" in reply.text) == (409, True)
+        process.terminate()
+        assert "Warning" not in process.stderr.read()
     assert process.returncode == 0
 
 
