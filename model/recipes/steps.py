@@ -11,6 +11,7 @@ A test fails while a shipped file differs from its record, or anything that it w
 """
 
 from model.recipes.encoder.build import build_encoder
+from model.recipes.fast.build import build_fast
 from model.recipes.followups.build import build_followups
 from model.recipes.lexicon.build import build_lexicon
 from model.recipes.operations import build_operation_heads
@@ -40,6 +41,13 @@ STEPS = (
             *("cmrc2018", "drcd", "imtqa", "doc2bot"),
             *("stard", "lecoqa", "collections", "library"),
         ),
+    ),
+    Step(
+        "fast",
+        build_fast,
+        writes=("fast/weights.safetensors", "fast/vocabulary.json"),
+        own_data=(*_WRITTEN, "yesno.train.jsonl", "blind", "seen"),
+        sources=("cmrc2018", "drcd", "imtqa", "doc2bot", "stard", "collections", "library"),
     ),
     Step(
         "followups",
