@@ -55,19 +55,34 @@ def _checked(
 
 def tables(reader: Reader, data: Path, scratch: Path, count: int | None) -> Iterator[str]:
     """IM-TQA dev's one-cell questions, each with its table as HTML that marks no label."""
-    stored = {one["table_id"]: one for one in read_json(data / "imtqa/dev_tables.json")}
-    asked = [
-        q for q in read_json(data / "imtqa/dev_questions.json") if len(q["answer_cell_list"]) == 1
-    ]
-    first = shown = 0
-    for question in asked[:count]:
-        table = stored[question["table_id"]]
-        sources = extract("table.html", table_html(table).encode())
-        result = answer_sources(reader, question["chinese_question"], sources, 1)
-        wanted = squeezed(str(table["chinese_cell_value_list"][question["answer_cell_list"][0]]))
-        right = any(squeezed(one.display_text) == wanted for one in result.answers)
+    asked, first, shown = list(_table_questions(data, False))[:count], 0, 0
+    for question, page, cells in asked:
+        result = answer_sources(reader, question, extract("table.html", page.encode()), 1)
+        right = any(squeezed(one.display_text) in cells for one in result.answers)
         first, shown = first + right, shown + (right and not result.abstains)
-    yield f"The cell comes first for {first} of {len(asked[:count])}, and is shown for {shown}"
+    yield f"The cell comes first for {first} of {len(asked)}, and is shown for {shown}"
+
+
+def several_cells(reader: Reader, data: Path, scratch: Path, count: int | None) -> Iterator[str]:
+    """IM-TQA dev's questions with several answer cells. Cells are compared by their text."""
+    asked, exact, complete, shown = list(_table_questions(data, True))[:count], 0, 0, 0
+    for question, page, cells in asked:
+        result = answer_sources(reader, question, extract("table.html", page.encode()), 1)
+        parts = {squeezed(one.display_text) for one in result.parts}
+        exact += parts == cells
+        complete += bool(parts) and all(any(cell in one for one in parts) for cell in cells)
+        shown += bool(parts)
+    yield f"Of {len(asked)}, {shown} are shown, {complete} hold every cell and {exact} only those"
+
+
+def _table_questions(data: Path, several: bool) -> Iterator[tuple[str, str, set[str]]]:
+    """Each question, with its table as HTML and the texts of its answer cells."""
+    stored = {one["table_id"]: one for one in read_json(data / "imtqa/dev_tables.json")}
+    for one in read_json(data / "imtqa/dev_questions.json"):
+        table, cells = stored[one["table_id"]], one["answer_cell_list"]
+        if cells and (len(cells) > 1) == several:
+            texts = {squeezed(str(table["chinese_cell_value_list"][n])) for n in cells}
+            yield one["chinese_question"], table_html(table), texts
 
 
 def table_html(table: dict[str, Any]) -> str:
@@ -113,7 +128,10 @@ def _f1(texts: list[str], questions: list[Any]) -> str:
     return f"F1 {scores['f1']:.1f}, EM {scores['em']:.1f}, {scores['count']} questions"
 
 
-PARTS = {part.__name__: part for part in (blind, collections, compound, tables, cmrc, cmrc_files)}
+PARTS = {
+    part.__name__: part
+    for part in (blind, collections, compound, tables, several_cells, cmrc, cmrc_files)
+}
 
 
 @click.command()

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dureader.answering.candidates import Candidate
-from dureader.answering.parts import arithmetic
 from dureader.answering.parts.frames import list_frame, table_frame
 from dureader.answering.parts.operations import LONGEST_QUESTION, operation_chances
+from dureader.answering.parts.prices import counts_out, is_banded, is_rate, price_each
+from dureader.answering.parts.selection import select
 from dureader.answering.parts.several import Ask, answer_each, names_all
 from dureader.answering.parts.solve import solve
-from dureader.answering.parts.splitting import MAX_QUESTIONS, split
-from dureader.answering.parts.structure import outline, with_condition
+from dureader.answering.parts.splitting import split
+from dureader.answering.parts.structure import in_line, outline, with_condition
 from dureader.answering.parts.whole import Whole, contains
 from dureader.documents import Kind
 from dureader.query.parse import Query
@@ -19,16 +20,20 @@ from dureader.records import THRESHOLD
 from dureader.retrieval.index import Index
 from dureader.retrieval.passages import Passage
 from dureader.text.clean import display, fold
-from dureader.text.quantities import quantities
 
 _LIKELY = 0.35
 """An operation that is this likely is tried. The documents must still bear it out."""
+_FAINT = 0.1
+"""One that is this likely is tried on a table in which the reader is sure of no cell."""
 _SURE = 0.7
 """Of one that is this likely, a single quote is not shown in place of the result."""
 _TABLES = 3
-_JOINED = ("several", "compare", "difference", "sum")
+_EACH = re.compile("各(?:自|是|为|有|多少|几)|分别")
+_LISTS = re.compile(r"[、，；;/\s]|,(?!\d{3})")
+_NUMERAL = r"[\d两一二三四五六七八九十]"
+_COUNTED = rf"{_NUMERAL} ?[^\d\s.,]|[x×*] ?\d"
 # A row that has these words states the result itself.
-_STATED = {"extreme": "最|[上下]限", "sum": "[合总共累]计|总", "average": "均", "count": r"\d"}
+_STATED = {"extreme": "最|[上下]限", "sum": "[合总共累]计|总", "average": "均", "count": _COUNTED}
 _STATED |= {"difference": "[差增减比]|变动", "compare": "比"}
 
 
@@ -52,27 +57,43 @@ def assemble(
 def _assembled(
     query: Query, passages: Sequence[Passage], chosen: Sequence[Candidate], ask: Ask
 ) -> Whole | None:
-    chances, best = operation_chances(query.text), chosen[0]
+    best, chances = chosen[0], operation_chances(query.text)
     chance = 1 - chances.pop("none")
-    operation = max(chances, key=chances.__getitem__) if chance >= _LIKELY else "none"
+    operation = max(chances, key=chances.__getitem__)
+    if chance < _LIKELY or (operation == "product" and is_banded(query)):
+        is_hinted = chance >= _FAINT and operation in _STATED
+        if is_hinted and _is_row(best) and best.score < THRESHOLD:
+            whole = _worked_out(query, operation, _LIKELY, passages, chosen)
+            if whole and whole.computed:
+                return whole
+        priced = price_each(query, best, ask) if is_rate(query, best) else None
+        return priced or _every_row(query, best) or with_condition(query, best)
+
+    is_sure = chance >= _SURE
     if operation == "summary":
-        return outline(query, passages, best) if chances[operation] >= _SURE else None
-    if operation == "none":
-        return _every_row(query, best) or with_condition(query, best)
+        return outline(query, passages, best) if is_sure else None
     if whole := _worked_out(query, operation, chance, passages, chosen):
         return whole
-    if operation in _JOINED and len(parts := split(query.text, operation)) > 1:
+    names = fold(" ".join(best.section)) if best.method == "cell" else ""
+    if len(parts := split(query.text, operation, names)) > 1:
         subjects = [one.subject for one in parts]
         # A sure passage that speaks of every thing may be all there is to say.
         covers = not best.is_short and all(subjects) and names_all(_said(best), subjects)
         if covers and best.score >= THRESHOLD and query.kind == "comparison":
             return None
-        is_few = len(parts) <= MAX_QUESTIONS
-        whole = answer_each(query, operation, parts, ask) if is_few else Whole()
-        return whole if whole.chance >= THRESHOLD or (chance >= _SURE and not covers) else None
-    if operation == "product" and chance >= _SURE:
-        return _times(query, best)
-    return Whole() if chance >= _SURE and _is_one_of_many(operation, best) else None
+        whole = answer_each(query, operation, parts, ask)
+        return whole if whole.chance >= THRESHOLD or (is_sure and not covers) else None
+
+    # The best quote is shown alone only if it is more than one item, one price or one cell.
+    if operation in ("list", "several"):
+        asks_each = bool(_EACH.search(query.text))
+        whole = in_line(query, best) if is_sure or asks_each else None
+        is_half = asks_each and best.method == "cell" and not _LISTS.search(best.text)
+    elif (operation == "product" or is_rate(query, best)) and counts_out(query, best):
+        whole, is_half = price_each(query, best, ask), is_sure and best.is_short
+    else:
+        is_half = is_sure and _is_one_of_many(query, operation, best)
+    return whole or (Whole() if is_half else None)
 
 
 def _worked_out(
@@ -90,7 +111,8 @@ def _worked_out(
     tables = {(p.document.text, p.reach): p for p in found[::-1] if p.kind == Kind.ROW}
     rows = sorted(tables.values(), key=found.index)[: 0 if is_stated else _TABLES]
     frames = list(map(table_frame, rows))
-    if not _is_row(best) and not (operation == "count" and best.is_short):
+    is_counted = operation == "count" and best.is_short and re.search(_NUMERAL, best.text)
+    if not _is_row(best) and not is_counted:
         frames.insert(0, list_frame(found[0], best.start, best.end))
     solved = [
         (whole, one) for one in frames if one and (whole := solve(operation, query.text, one))
@@ -115,10 +137,10 @@ def _every_row(query: Query, best: Candidate) -> Whole | None:
         return None
     passage = best.evidence.passage
     # The rows that the search has built tell cheaply whether the whole table is worth building.
-    for table in (passage.table, None):
-        frame = table_frame(passage, table)
-        if not (whole := frame and solve("none", query.text, frame)):
-            return None
+    near = table_frame(passage, passage.table)
+    frame = table_frame(passage) if near and solve("none", query.text, near) else None
+    if not frame or not (whole := solve("none", query.text, frame)):
+        return None
     own = [one for one in whole.parts if contains(best, one)]
     if not own:
         return None
@@ -126,26 +148,28 @@ def _every_row(query: Query, best: Candidate) -> Whole | None:
     return _scored(replace(whole, parts=parts), max(best.score, 0.75))
 
 
-def _times(query: Query, best: Candidate) -> Whole | None:
-    """A price in prose, times the question's count. The price of one must not pass for theirs."""
-    said = fold(_said(best))
-    if not (count := arithmetic.count_in(fold(query.text), said)):
-        return None
-    context = fold(best.document.text[max(best.start - 8, 0) : best.end + 4])
-    prices = [one for one in quantities(display(best.text)) if one.dimension == "yuan"]
-    per = re.search(r"[每/]人?(公斤|小时|\w)|一(\w)(?=\d)|元一(\w)", context)
-    if len(prices) != 1 or not (per or "单价" in context):
-        return Whole() if best.is_short else None
-    computed = arithmetic.product(count, prices[0], per[per.lastindex or 0] if per else "")
-    return Whole([best], best.score, computed, [computed.text]) if computed else Whole()
-
-
-def _is_one_of_many(operation: str, best: Candidate) -> bool:
-    """Whether the best quote is one row of a table that had to be worked out."""
+def _is_one_of_many(query: Query, operation: str, best: Candidate) -> bool:
+    """Whether the best quote is one cell or row of a table that had to be worked out."""
     if operation not in _STATED or not best.evidence or not _is_row(best):
         return False
-    text = fold(best.text if operation == "count" else best.evidence.passage.searchable)
-    return not re.search(_STATED[operation], text) and best.features["row_named"] < 1
+    if re.search(_STATED[operation], fold(best.text if operation == "count" else _around(best))):
+        return False
+    frame = table_frame(best.evidence.passage)
+    if (
+        not frame or not any(frame.labels) or not frame.measures
+    ):  # A form has no rows to count or add.
+        return operation not in ("count", "sum") and best.features["row_named"] < 1
+    selection = select(query.text, frame)
+    if selection.filters:
+        is_own = len(selection.rows) <= selection.things
+    else:
+        is_own = best.features["row_named"] > 0.5 and not re.search("哪|谁", query.text)
+    is_across = operation in ("sum", "average") and not selection.named and frame.measures[1:]
+    return not is_own or bool(is_across)
+
+
+def _around(candidate: Candidate) -> str:
+    return candidate.evidence.passage.searchable if candidate.evidence else candidate.text
 
 
 def _is_row(candidate: Candidate) -> bool:

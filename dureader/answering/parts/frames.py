@@ -18,13 +18,13 @@ from dureader.text.quantities import Quantity, heading_unit, quantities
 from dureader.text.sentences import sentences
 
 TOTAL = re.compile(
-    "(?:[合总小共累]计|总[和额数]|汇总|平均[值数]?|(?:sub)?total)(?:$|[(:])|^[合总小]计"
+    "(?:[合总小共累]计|总[和额数分]|^全年|汇总|平均[值数分]?|(?:sub)?total)(?:$|[(:])|^[合总小]计"
 )
 SERIAL = re.compile(r"[序编学工单]号|^(?:no\.?|id|#)$|电话|手机号|代码|编码|年[份度]|排名|名次")
 _BLANK = Block(Kind.CELL, 0, 0)
 _DATE = re.compile(r"(\d{4})[-/.年] ?(\d{1,2})(?:[-/.月] ?(\d{1,2})日?|月)")
 _ITEM_MARK = re.compile(r"^\W*(?:[\d一二三四五六七八九十]{1,2}[.、)）](?!\d))?\s*")
-_PER = re.compile(r"(?:/|每) ?([a-z]+|公斤|千克|小时|平方?米|[\u4e00-\u9fff])")
+PER = re.compile(r"(?:/|每) ?([a-z]+|公斤|千克|小时|平方?米|[\u4e00-\u9fff])")
 _NOT_MONEY = re.compile("[量率比龄%]|[人次天个]数")
 _SAMPLE, _MAX_TURNED, _MAX_TEXT = 30, 200, 200
 
@@ -98,7 +98,7 @@ class Frame:
 
     def per(self, at: int, row: int) -> str:
         """The unit that a price is for: 斤 in 5元/斤, or the row's cell under 单位."""
-        stated = _PER.search(fold(f"{self.texts(at)[row]} {self.labels[at]}"))
+        stated = PER.search(fold(f"{self.texts(at)[row]} {self.labels[at]}"))
         units = (n for n, label in enumerate(self.labels) if label in ("单位", "單位", "计量单位"))
         return stated[1] if stated else next((fold(self.texts(n)[row]) for n in units), "")
 
@@ -111,7 +111,7 @@ class Frame:
                 values[row] = own[0]
             elif own or (self.labels[measure.field] and re.search(r"\d", texts[row])):
                 return None
-        rates = {found[1] for row in values if (found := _PER.search(fold(texts[row])))}
+        rates = {found[1] for row in values if (found := PER.search(fold(texts[row])))}
         return values if len(rates) < 2 else None
 
     def read(self, measure: Measure, text: str) -> list[Quantity]:

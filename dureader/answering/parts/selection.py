@@ -11,25 +11,36 @@ import rjieba
 from dureader.answering.coverage import Coverage
 from dureader.answering.parts.degrees import DEGREE, scales_in
 from dureader.answering.parts.frames import Frame, Measure
+from dureader.documents import Kind
 from dureader.query.parse import parse_query
+from dureader.query.terms import COURTESY
 from dureader.text.clean import fold
 from dureader.text.quantities import Band, quantities
 
 _GAP = re.compile(r"(?<=[a-z]) (?=[a-z])|(?<=\d) (?=\d)|( )")
+_UNLIKE = "区别|差[别异]|不同"
 _ASKING = re.compile(
-    rf"[最更](?:{DEGREE})|(?:{DEGREE})了?(?=多少|几|$)|多少钱?|多[久大长重远高]|哪[一几]?.|几.?|什么|分别"
-    r"|一共|总共|加起来|加在?一起|[合总共]计|总[和额量数价]|之和|平均|相差|差价|价钱|便宜"
+    rf"[最更](?:{DEGREE})|(?:{DEGREE})了?(?=多少|几|百分之|$)|多少钱?|多[久大长重远高]|哪[一几]?.|几.?|什么|分别"
+    r"|一共|总共|加起来|加在?一起|[合总共]计|总[和额量数价]|之和|平均|相差|差价|价钱|便宜|每[个笔款种]?|各[个种款科项类]?|百分之|"
+    + _UNLIKE
 )
 # These stand for any record or any value, so a table need not hold them.
 _GENERAL = re.compile(
     "[商产物]品|东西|货物|款式?|型号|规格|种类?|项目?|记录|人[员数]?|员工|同[事学]|学生|表[格里]?|[清名]单"
-    "|数[据量]|个数|价格?|时候|情况|公司|企业|预算|全[部年]|所有|一下|累计|[钱元块值类行条总]"
+    "|数[据量]|个数|价格?|时候|情况|公司|企业|预算|全[部年]|所有|一下|累计|[钱元块值类行条总笔]"
     "|需?要求?|支持|自?带有?|[包含][含括有]|[属位处]于|[使采]用|可以|能够|提供|购买|订购|采购|花费?了?|列出来?"
-    "|告诉|知道|查询|计算|算算|统计|请问|麻烦|帮忙|没有|不是|不可|不能|除了|还是|相比|比较|里面|之间|出来"
+    "|告诉|知道|[请我]?查询?|你好|计算|算算|统计|请问|麻烦|帮忙|没有|不是|不可|不能|除了|还是|相比|比较|里面|之间|出来"
 )
+# The lexicon of synonyms is learnt from prose, and lacks these of column headings.
+_HEADINGS = (
+    *("工资|[月年底]薪|薪[资水酬金]|收入|待遇", "销售额?|营业?[额收]|业绩|收入"),
+    *("[单售报定]价|价[格钱位]|[收花]费|费用|金额|开[支销]|支出", "库存|存货|剩余|数量"),
+    *("年[龄纪]|岁数", "成绩|分数|[得总]分", "[体净毛]重|重量", "姓名|名字"),
+)
+_AUXILIARIES = "要需得还能会可该应都就才了过着到去来有是在"
 _NEGATED = re.compile("(?:不|没|非|除|无|未)[^和的]{0,2}$")
-_YES = re.compile("[✅✓✔√☑●是有y]|yes|支持|可以")
-_NO = re.compile("[❌✗✘×☐否无n—/-]?|no|不支持|不可以|没有")
+_YES = re.compile("[✅✓✔√☑●是有含y]|yes|支持|可以")
+_NO = re.compile("[❌✗✘×☐否无n—/-]?|no|不(?:支持|可以|含)|没有")
 _USED, _MAX_WORD = "\0", 40
 
 
@@ -62,12 +73,16 @@ def key(text: str) -> str:
 
 def select(question: str, frame: Frame) -> Selection:
     """A word is taken as a whole cell, or else as a label, a heading, or a part of some cells."""
-    asked = key(re.sub("[、,]", "和", fold(question)))
+    asked = key(re.sub("[、,]", "和", COURTESY.sub("", fold(question))))
     labels = [key(re.sub(r"[(（].*?[)）]", "", label)) for label in frame.labels]
     cells = [_rows_by_key(frame.texts(at)) for at in range(len(labels))]
+    if frame.records[0][0].kind == Kind.ITEM:  # An item's name counts as a cell of its own.
+        cells[0] |= _rows_by_key([frame.name(row) for row in range(len(frame.records))])
     mentions, rest = _whole_cells(asked, labels, cells)
     naming = {at: {label} for at, label in enumerate(labels) if label and label in rest}
-    context, unknown = key(f"{frame.passage.path} {frame.caption}"), []
+    context = key(f"{frame.passage.path} {frame.caption}")
+    names = [_USED, *filter(None, labels[1:] if frame.is_turned else ())]
+    unknown = [name for name in names if f"总{name}" in rest]  # 总经理 is not 经理.
     for start, word, narrows in _words(_ASKING.sub(lambda m: _USED * len(m[0]), rest)):
         holders = [at for at, label in enumerate(labels) if word in label]
         if holders or word in context or _GENERAL.fullmatch(word):
@@ -75,18 +90,21 @@ def select(question: str, frame: Frame) -> Selection:
         elif mention := _in_cells(start, word, cells):
             mentions.append(mention)
         elif narrows:
-            holders = [at for at, label in enumerate(labels) if _means(word, label)]
-            unknown += [word] * (not holders and not _means(word, context))
+            holders = _meant(word, labels)
+            unknown += [word] * (not holders)
         for at in holders:
             naming.setdefault(at, set()).add(word)
+    people = [at for at in frame.naming if re.search("姓名|[人员者师]$", labels[at])]
+    if "谁" in asked and len(people) == 1:
+        naming[people[0]] = {labels[people[0]]}
     named = _best_named(naming, labels)
-    for at in list(named):
-        marks = list(map(fold, frame.texts(at)))
-        if any(marks) and all(_YES.fullmatch(mark) or _NO.fullmatch(mark) for mark in marks):
-            ticked = frozenset(row for row, mark in enumerate(marks) if _YES.fullmatch(mark))
-            start = min(map(asked.find, naming[at]))
-            mentions.append(Mention(start, start, at, ticked))
-            del named[at]
+    ticks = {at: rows for at in named if (rows := _ticked(frame.texts(at))) is not None}
+    for at, rows in () if re.search(_UNLIKE, asked) else ticks.items():
+        # In 免费版不支持哪些 the negation follows the label.
+        negation = len(ticks) == 1 and re.search("(?:不|没有)(?=.{0,2}哪|.{0,2}什么)", asked)
+        start = negation.end() if negation else min(map(asked.find, naming[at]))
+        mentions.append(Mention(start, start, at, rows))
+        del named[at]
     return _narrowed(Selection([], named, unknown=unknown), sorted(mentions), asked, frame)
 
 
@@ -105,28 +123,40 @@ def measures_asked(question: str, frame: Frame, selection: Selection) -> list[Me
         has_unit = any(one.unit and one.dimension == measure.dimension for one in units)
         return 2 * selection.named.get(measure.field, 0) + implied + has_unit
 
-    return _best({one: fit(one) for one in frame.measures if one.field not in selection.filters})
+    free = [m for m in frame.measures if m.field not in selection.filters or not any(frame.labels)]
+    return _best({one: fit(one) for one in free})
 
 
-def measure_bounded(
+def measures_bounded(
     band: Band, question: str, frame: Frame, selection: Selection
-) -> Measure | None:
-    """The one that a band of the question applies to, by its unit and the words before it."""
+) -> list[Measure]:
+    """Those that a band applies to, by its unit and the words before it. None if in doubt."""
     dimension = quantities(f"1{band.unit}")[0].dimension
     before = question[max(band.start - 6, 0) : band.start]
+    named = [one for one in frame.measures if one.field in selection.named]
+    if named[1:] and re.search("[都均]", before):
+        return named
 
     def fit(measure: Measure) -> float:
         label = key(frame.labels[measure.field])
         if dimension and measure.dimension not in ("", dimension):
             return 0
-        is_priced = dimension == "yuan" and re.search("[价费额资薪金]", label)
-        implied = bool(is_priced) or (bool(dimension) and measure.dimension == dimension)
+        is_meant = re.search({"yuan": "[价费额资薪金]", "age": "龄"}.get(dimension, "$^."), label)
+        implied = bool(is_meant) or (bool(dimension) and measure.dimension == dimension)
         is_near = any(word in label for word in rjieba.cut(before) if len(word) > 1)
         is_only = len(frame.measures) == 1 and (not dimension or measure.field in selection.named)
         return selection.named.get(measure.field, 0) + 2 * implied + 2 * is_near + is_only
 
     best = _best({one: fit(one) for one in frame.measures})
-    return best[0] if len(best) == 1 else None
+    return best if len(best) == 1 else []
+
+
+def _ticked(texts: list[str]) -> frozenset[int] | None:
+    """The records that say yes. None unless the field holds only yes and no."""
+    marks = list(map(fold, texts))
+    if not any(marks) or not all(_YES.fullmatch(one) or _NO.fullmatch(one) for one in marks):
+        return None
+    return frozenset(row for row, mark in enumerate(marks) if _YES.fullmatch(mark))
 
 
 def _best(fits: dict[Measure, float]) -> list[Measure]:
@@ -181,9 +211,11 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
 def _may_name(word: str, unasked: str) -> bool:
     """A small number, a tick, or the 大 of 多大 is in some cell only by chance."""
     is_mark = _YES.fullmatch(word) or _NO.fullmatch(word) or re.fullmatch(r"[\d.]{1,3}", word)
-    return not is_mark and (
-        len(word) > 1 or (word in unasked and not quantities(f"1{word}")[0].unit)
-    )
+    return not is_mark and (len(word) > 1 or (word in unasked and not _is_unit(word)))
+
+
+def _is_unit(word: str) -> bool:
+    return bool(quantities(f"1{word}")[0].unit)
 
 
 def _words(text: str) -> Iterator[tuple[int, str, bool]]:
@@ -195,7 +227,10 @@ def _words(text: str) -> Iterator[tuple[int, str, bool]]:
                 tag == "m" and word[0] not in "一多"
             )
             if is_content or len(word) > 1:
-                yield start, word, is_content or tag.startswith(("v", "a", "l", "i"))
+                is_verb = tag.startswith(("v", "a", "l", "i")) and len(word.strip(_AUXILIARIES)) > 1
+                # Alone, a character may be a unit or a verb that was taken for a noun.
+                is_slight = len(word) == 1 and (_is_unit(word) or text.startswith("了", start + 1))
+                yield start, word, (is_content and not is_slight) or is_verb
             start += len(word)
 
 
@@ -214,10 +249,18 @@ def _in_cells(start: int, word: str, cells: list[dict[str, list[int]]]) -> Menti
     return Mention(start, start + len(word), at, rows)
 
 
-def _means(word: str, text: str) -> bool:
-    """Whether the text holds a synonym of the word, or its long form."""
-    coverage = Coverage(parse_query(word), [text])
-    return bool(text and coverage.words) and coverage.gaps(text)["meaning"] >= 0.5
+def _meant(word: str, labels: list[str]) -> list[int]:
+    """The labels that hold a synonym of the word, or its long form. 房间 also means 房型."""
+    alike = [
+        f"^{re.escape(word[0])}[型名]$",
+        *(one for one in _HEADINGS if re.fullmatch(one, word)),
+    ]
+    if found := [at for at, label in enumerate(labels) if re.search("|".join(alike), label)]:
+        return found
+    coverage = Coverage(parse_query(word), labels)
+    if not coverage.words or coverage.gaps(coverage.everywhere)["meaning"] < 0.5:
+        return []
+    return [at for at, one in enumerate(labels) if one and coverage.gaps(one)["meaning"] >= 0.5]
 
 
 def _narrowed(selection: Selection, mentions: list[Mention], asked: str, frame: Frame) -> Selection:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import rjieba
 
+from dureader.answering.parts.arithmetic import amounts, is_count
 from dureader.answering.parts.degrees import DEGREE, degree_in
 from dureader.text.clean import fold
 
@@ -18,6 +19,7 @@ _ASK = re.compile(
 )
 _WORD = re.compile(
     r"[a-z\d](?:[a-z\d.+_/-]| (?=[a-z\d]))*[寸号月年代]?|各(?![种个类项级地自])|分别|什么|啥"
+    "|(?<![对相占分同环无])比(?![例率赛重较特亚利])"
 )
 _JOINER = re.compile("以及|还有|还是|[和与跟及、比加]")
 _EDGE = re.compile(
@@ -50,20 +52,39 @@ class Word(NamedTuple):
     tag: str
 
 
-def split(question: str, operation: str) -> list[Part]:
+def split(question: str, operation: str, names: str = "") -> list[Part]:
     """Fewer than two parts mean that the question does not come apart.
+
+    A conjunction that stands in the folded `names`, as in the label 津贴和补贴, parts nothing.
 
     >>> [one.question for one in split("红茶和绿茶哪个贵", "compare")]
     ['红茶多少钱', '绿茶多少钱']
     """
     parts = [Part(question.strip().rstrip("?？。!！ "), "")]
+    if operation not in ("several", "compare", "difference", "sum"):
+        # Of 有哪些课，几点上, the head sees only the list.
+        is_paused = operation != "product" and re.search("[，,？?]", parts[0].question)
+        return _clauses(parts[0].question) if is_paused else parts
     if operation == "several":
         parts = _clauses(parts[0].question)
     for _ in range(2):  # 期初和期末的金额和比例 asks four things.
-        parts = [new for one in parts for new in _conjuncts(one, operation) or [one]]
+        parts = [new for one in parts for new in _conjuncts(one, operation, names) or [one]]
     if len(parts) < 2:
-        parts = _conjuncts(parts[0], operation, is_joined=False)
-    return [one._replace(question=_singular(one.question, operation)) for one in parts]
+        parts = _conjuncts(parts[0], operation, names, is_joined=False)
+    asked = {_singular(one.question, operation): one.subject for one in parts}
+    return [Part(*one) for one in asked.items()]
+
+
+def purchases(question: str) -> list[str]:
+    """A question for each thing that a folded one counts out: 3把伞和2顶帽子多少钱 has two."""
+    counts = [one for one in amounts(question) if is_count(one) or one.unit in ("斤", "公斤")]
+    cuts = [0]
+    for first, second in pairwise(one for one in counts if question[: one.start][-1:] != "钱"):
+        joiner = re.compile("[和与跟及、,加再]").search(question, first.end, second.start)
+        cuts.append(joiner.end() if joiner else second.start)
+    return [question[a:b].rstrip("和与跟及、,加再") + "多少钱" for a, b in pairwise(cuts)] + [
+        question[cuts[-1] :]
+    ]
 
 
 def _clauses(question: str) -> list[Part]:
@@ -90,8 +111,10 @@ def _subject(first: str, later: str) -> str:
     words = _words(lead)
     if own and tail == own_tail:  # 婚假几天，丧假几天
         words = words[: max(len(words) - len(_words(own)), 0)]
-    elif (not own and _ASK.fullmatch(tail)) or re.search(f"(?:{DEGREE})的", lead):
-        return first[: len(lead.rstrip("是有在"))]
+    elif not own or re.search(f"(?:{DEGREE})的", lead):
+        return first[: len(lead.rstrip("是有在要"))]
+    elif len(own) == 1 and len(lead) == 3:  # 迟到扣多少钱记几次过
+        return first[:2]
     elif "的" in lead:
         return first[: lead.rindex("的") + 1]
     else:
@@ -105,11 +128,16 @@ def _at_ask(clause: str) -> tuple[str, str]:
     return clause[:at], clause[at:]
 
 
-def _conjuncts(part: Part, operation: str, is_joined: bool = True) -> list[Part]:
+def _conjuncts(part: Part, operation: str, names: str, is_joined: bool = True) -> list[Part]:
     """The question once for each of the things that a conjunction joins, or that stand in a row."""
     question = part.question
-    words = _words(fold(question))
+    words = _words(text := fold(question))
     gaps = list(_gaps(words, operation) if is_joined else _unmarked_gaps(words))
+    gaps = [
+        (a, b)
+        for a, b in gaps
+        if text[max(words[a].start - 2, 0) : words[b].start + 2] not in names
+    ]
     if not gaps:
         return []
     run = gaps[:1]
@@ -189,8 +217,8 @@ def _words(text: str) -> list[Word]:
 
 def _singular(question: str, operation: str) -> str:
     """Asks of one thing what was asked of several: 哪个贵 becomes 多少钱."""
-    for found in list(_TOGETHER.finditer(fold(question)))[::-1]:
-        question = question[: found.start()] + question[found.end() :]
+    for word in list(_TOGETHER.finditer(fold(question)))[::-1]:
+        question = question[: word.start()] + question[word.end() :]
     text = fold(question)
     if found := _UNLIKE.search(text):
         return question[: found.start()] + "是什么"

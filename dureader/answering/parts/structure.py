@@ -1,4 +1,4 @@
-"""Parts that a document's structure gives: its outline, and a list's item with its lead-in."""
+"""Parts that a document's structure gives: its outline, a cell's line, an item's lead-in."""
 
 import re
 from collections.abc import Sequence
@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from dureader.answering.candidates import Candidate
 from dureader.answering.coverage import Coverage
-from dureader.answering.parts.frames import list_frame
+from dureader.answering.parts.frames import list_frame, table_frame
+from dureader.answering.parts.selection import select
 from dureader.answering.parts.whole import MAX_PARTS, Whole
 from dureader.documents import Block, Document, Kind
 from dureader.query.parse import Query, parse_query
 from dureader.query.terms import topic
 from dureader.retrieval.passages import Passage
-from dureader.text.clean import fold
+from dureader.text.clean import display, fold
 from dureader.text.quantities import quantities
 
 _SUMMARY_WORDS = re.compile(
@@ -39,6 +40,34 @@ def outline(query: Query, passages: Sequence[Passage], best: Candidate | None) -
                     return Whole(parts[:MAX_PARTS], 1.0)
                 return None if depth or (coverage.words and best and best.score > 0.7) else Whole()
     return None
+
+
+def in_line(query: Query, best: Candidate) -> Whole | None:
+    """For a question that asks for each or all, the reader's cell with the others in its line.
+
+    That is its column if the question names the column, or its row if it names only the row.
+    """
+    frame = best.method == "cell" and best.evidence and table_frame(best.evidence.passage)
+    if not frame or not any(frame.labels) or re.search("[、，]", best.text):
+        return None
+    selection = select(query.text, frame)
+    places = ((row, at) for row in selection.rows for at in range(len(frame.labels)))
+    place = next((p for p in places if frame.records[p[0]][p[1]].start == best.start), None)
+    if not place:
+        return None
+    row, at = place
+    figures = {one.field for one in frame.measures}
+    if at in selection.named and (selection.filters or best.features["row_named"] < 0.5):
+        line = [(other, at) for other in selection.rows]
+    elif at in figures and not selection.named and len(selection.rows) == 1:
+        line = [(row, other) for other in sorted(figures)]
+    else:
+        return None
+    cells = {one.start: one for n, field in line[:MAX_PARTS] for one in frame.quotes(n, [field])}
+    parts = [replace(one, score=best.score) for one in cells.values()]
+    return (
+        Whole(parts, best.score, None, [display(one.text) for one in parts]) if parts[1:] else None
+    )
 
 
 def with_condition(query: Query, best: Candidate) -> Whole | None:

@@ -24,7 +24,8 @@ def shown(outcome: Outcome) -> dict[str, Any]:
     result, explanation, collection = outcome.result, outcome.explanation, outcome.collection
     is_given = collection is None or not collection.is_stored
     chosen, matches = outcome.chosen[: len(result.answers)], [] if is_given else outcome.passages
-    documents = {one.number: one.document for one in (*outcome.passages, *outcome.chosen)}
+    quoted = (*outcome.passages, *outcome.chosen, *outcome.parts)
+    documents = {one.number: one.document for one in quoted}
     origins = [_origin(one, explanation.considered) for one in chosen]
     considered = list(dict.fromkeys(explanation.considered[:_PASSAGES] + origins))
 

@@ -48,6 +48,20 @@ def test_a_table_is_worked_out_from_exact_quotes(built_in, question, operation, 
     assert all(gear.text[one.start : one.end] == one.text for one in result.parts)
 
 
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("租3小时皮划艇多少钱", "150元"),
+        ("水枪比泳圈贵多少", "7元"),
+    ],
+)
+def test_figures_in_prose_are_worked_out(built_in, question, text):
+    prose = "皮划艇的租金是每小时50元。\n小卖部的泳圈18元，水枪25元，毛巾12元。"
+    result = built_in.answer(question, [prose])
+    assert result.computed.text == text
+    assert all(prose[one.start : one.end] == one.text for one in result.parts)
+
+
 def test_every_size_of_a_product_is_given(built_in):
     result = built_in.answer("睡袋多少钱", documents(装备=GEAR))
     assert {one.text for one in result.parts} == set(result.entity_answers) == {"180元", "420元"}

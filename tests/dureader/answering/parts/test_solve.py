@@ -2,12 +2,15 @@
 
 import random
 import re
+import sys
+from collections import Counter
 from decimal import Decimal
 from typing import NamedTuple
 
 import pytest
 
-from dureader.answering.parts.frames import Frame, list_frame, table_frame
+from dureader.answering.parts.frames import list_frame, table_frame
+from dureader.answering.parts.operations import OPERATIONS
 from dureader.answering.parts.solve import solve
 from dureader.files import extract
 from dureader.retrieval.passages import split
@@ -123,18 +126,37 @@ def test_differences_comparisons_and_products_are_those_of_plain_python(seed):
     assert amount(total, "元") == (seed + 2) * one.price
 
 
-def test_the_work_for_the_largest_of_50000_rows_is_linear(monkeypatch):
-    """Counts the cells that are read, which a clock would only estimate."""
-    reads, text = [], Frame.text
-    monkeypatch.setattr(Frame, "text", lambda self, block: reads.append(1) or text(self, block))
-    per_row = []
-    for rows in (2_000, 50_000):
-        lines = (f"零件{n},{rows if n == rows - 7 else n % 977}" for n in range(rows))
-        frame = frame_of("品名,库存\n" + "\n".join(lines))
-        reads.clear()
-        assert result("extreme", "哪个库存最多", frame) == f"零件{rows - 7}"
-        per_row.append(len(reads) / rows)
-    assert per_row[1] <= per_row[0] < 4
+def stock(rows):
+    lines = (f"零件{n},{rows if n == rows - 7 else n % 97}" for n in range(rows))
+    (document,) = extract("货品.csv", ("品名,库存\n" + "\n".join(lines)).encode())
+    return next(split(document))
+
+
+def test_the_largest_of_50000_rows_is_found():
+    assert result("extreme", "哪个库存最多", table_frame(stock(50_000))) == "零件49993"
+
+
+@pytest.mark.parametrize(
+    ("operation", "question"),
+    [("extreme", "哪个库存最多"), ("sum", "库存一共多少"), ("list", "库存超过9的有哪些")],
+)
+def test_the_work_is_linear_in_the_rows(operation, question):
+    """Counts the lines of Python that run, which a clock would only estimate."""
+    lines, tracer = Counter(), sys.gettrace()
+
+    def count(*_):
+        lines[rows] += 1
+        return count
+
+    for rows in (300, 600, 1200):
+        passage = stock(rows)
+        result(operation, question, table_frame(passage))  # Fills the caches.
+        sys.settrace(count)
+        try:
+            assert result(operation, question, table_frame(passage))
+        finally:
+            sys.settrace(tracer)
+    assert 0 < lines[1200] - lines[600] < 2.1 * (lines[600] - lines[300])
 
 
 MENU = """品名,规格,价格,可外带
@@ -145,6 +167,13 @@ MENU = """品名,规格,价格,可外带
 SALES = """门店,1月,2月,3月
 河东店,30,52,41
 河西店,25,20,60"""
+LEDGER = """日期,用途,付款人,金额
+2024-01-09,饲料,韩梅,200
+2024-02-11,兽药,鲁达,75.5
+2024-02-20,饲料,韩梅,310
+2024-04-02,修棚,鲁达,900"""
+CREW = "姓名,年龄,月薪,加班天数\n韩梅,29,7000,0\n鲁达,44,9000,3\n宋河,51,8000,0"
+KETTLES = "参数,壶A1,壶A2,壶A3\n容量,1L,1.5L,2L\n功率,800W,1200W,1500W\n售价,59元,89元,129元"
 
 
 @pytest.mark.parametrize(
@@ -155,6 +184,20 @@ SALES = """门店,1月,2月,3月
         (MENU, "extreme", "大杯最贵的要多少钱", "21元"),
         (MENU, "extreme", "可外带的里面20元以内哪个最贵", "乌龙茶 大杯"),
         (MENU, "product", "来4杯大杯乌龙茶多少钱", "48元"),
+        (MENU, "product", "2杯姜汁奶加3杯芋圆汤多少钱", "93元"),
+        (MENU, "list", "比姜汁奶便宜的有哪些", "乌龙茶 小杯、乌龙茶 大杯"),
+        (LEDGER, "sum", "二月一共花了多少", "385.5"),
+        (LEDGER, "sum", "1月到2月饲料合计多少", "510"),
+        (LEDGER, "count", "2月11日以后有几笔", "3"),
+        (CREW, "average", "平均工资是多少", "8000"),
+        (CREW, "count", "40岁以上的有几个", "2"),
+        (CREW, "list", "加班天数为0的有谁", "韩梅、宋河"),
+        (CREW, "sum", "总共多少人", "3"),
+        (KETTLES, "count", "一共有几款", "3"),
+        (KETTLES, "product", "买2个壶A3多少钱", "258元"),
+        (SALES, "difference", "河西店3月是2月的几倍", "3倍"),
+        (SALES, "difference", "河西店2月比1月少百分之几", "20%"),
+        (SALES, "list", "1月和2月都超过24的有哪些", "河东店"),
         (SALES, "extreme", "河东店哪个月最高", "2月"),
         (SALES, "extreme", "2月哪个门店最少", "河西店"),
         (SALES, "sum", "河西店一共多少", "105"),
@@ -178,6 +221,13 @@ def test_worked_examples(table, operation, question, expected):
         ("科目,金额\n薪酬,30\n奖金,10\n房租,20\n合计,50", "sum", "金额一共是多少"),
         (MENU, "product", "买3杯乌龙茶多少钱"),
         (MENU, "compare", "乌龙茶和咖啡哪个贵"),
+        (MENU, "product", "2杯姜汁奶加3杯咖啡多少钱"),
+        (MENU, "extreme", "最贵的和最便宜的是哪个"),
+        (LEDGER, "extreme", "谁花的钱最多"),
+        (LEDGER, "sum", "3月一共花了多少"),
+        (SALES, "difference", "河西店3月比2月多几倍"),
+        ("姓名,入职日期,奖金\n韩梅,2019-03-02,5\n鲁达,2020-06-15,8", "extreme", "3月谁奖金最高"),
+        ("职级,房费,餐费\n经理,300,80\n专员,200,60", "sum", "总经理的房费和餐费一共多少"),
         (SALES, "extreme", "哪个门店最高"),
         ("品名,单价\n莲藕,6元/斤\n冬笋,9元/公斤", "extreme", "哪个最贵"),
         ("品名,单价\n莲藕,6元/斤\n冬笋,9元/斤", "product", "买3个冬笋多少钱"),
@@ -198,6 +248,7 @@ def test_nothing_is_computed_from_a_guess(table, operation, question):
     ("operation", "question", "texts"),
     [
         ("none", "乌龙茶多少钱", ["9元", "12元"]),
+        ("none", "价格是多少", ["9元", "12元", "15元", "21元"]),
         ("several", "芋圆汤和姜汁奶的价格", ["21元", "15元"]),
         ("list", "哪些不可外带", ["姜汁奶小杯15元否"]),
     ],
@@ -221,3 +272,22 @@ def test_a_list_is_worked_out_as_a_table_is():
     assert result("extreme", "哪款行李箱最重", frame) == "托运箱"
     assert result("list", "400元以下的有哪些", frame) == "登机箱、软包"
     assert result("count", "行李箱有几种", frame) == "3"
+    assert result("difference", "托运箱比软包贵多少", frame) == "340元"
+    assert result("product", "买2个软包多少钱", frame) == "438元"
+
+
+def test_any_wording_gets_quotes_or_nothing():
+    draw = random.Random(0)
+    words = "最 贵 便宜 比 和 ， 的 哪个 谁 多少 几 一共 各 第二 前3 没有 为0的 0 3个 2杯 20元 以上"
+    words += (
+        " 2月 到 2024年 以后 倍 百分之 是 区别 乌龙茶 姜汁奶 韩梅 金额 河东店 壶A1 售价 加班天数"
+    )
+    frames, answered = [frame_of(one) for one in (MENU, SALES, LEDGER, CREW, KETTLES)], 0
+    for _ in range(400):
+        question = "".join(draw.choices(words.split(), k=draw.randint(1, 6)))
+        frame = draw.choice(frames)
+        if whole := solve(draw.choice(OPERATIONS[:-1]), question, frame):
+            answered += bool(whole.parts)
+            assert all(one.text.strip() for one in whole.parts)
+            assert whole.parts or not whole.computed
+    assert answered > 10

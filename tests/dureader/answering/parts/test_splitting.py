@@ -15,6 +15,9 @@ from dureader.answering.parts.splitting import split
         ("泳池几点开放，要带什么？", "several", ["泳池几点开放", "泳池要带什么"]),
         ("船票多少钱几点开船", "several", ["船票多少钱", "船票几点开船"]),
         ("柴油和汽油有啥区别", "several", ["柴油是什么", "汽油是什么"]),
+        ("闯灯罚多少钱记几分", "several", ["闯灯罚多少钱", "闯灯记几分"]),
+        ("一车最多几人几件行李", "several", ["一车最多几人", "一车最多几件行李"]),
+        ("泳池有哪些课，几点上", "list", ["泳池有哪些课", "泳池几点上"]),
     ],
 )
 def test_each_thing_gets_a_question_of_its_own(question, operation, expected):
@@ -24,6 +27,11 @@ def test_each_thing_gets_a_question_of_its_own(question, operation, expected):
 @pytest.mark.parametrize("question", ["", "和", "？？", "泳池从几点到几点开放", "比", "各"])
 def test_one_thing_does_not_come_apart(question):
     assert len(split(question, "several")) < 2
+
+
+def test_a_conjunction_inside_a_label_parts_nothing():
+    assert len(split("本月水费和电费是多少", "several")) == 2
+    assert len(split("本月水费和电费是多少", "several", "房租 水费和电费")) < 2
 
 
 @pytest.mark.parametrize(
