@@ -147,8 +147,7 @@ def run_checks(
 def mark(check: Check, outcome: Outcome) -> Mark:
     """A question with `all_of` is marked by the parts, and any other by the first answer."""
     result, shown = outcome.result, not outcome.result.abstains
-    seen = (*outcome.passages, *outcome.chosen, *outcome.parts)
-    names = {one.document.id: one.document.name for one in seen}
+    names = {one.document.id: one.document.name for one in (*outcome.chosen, *outcome.parts)}
     answers = result.parts if check.all_of and shown else result.answers[:1]
     holds = check.accepts([Quote(one.display_text, one.id, names.get(one.id)) for one in answers])
     is_right = shown and holds if check.is_answerable else not shown

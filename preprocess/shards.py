@@ -56,7 +56,7 @@ def pack(features: np.ndarray) -> bytes:
 
 
 def unpack(packed: np.ndarray, words: int) -> np.ndarray:
-    return np.frombuffer(zlib.decompress(packed), np.uint8).reshape(-1, words).T
+    return np.frombuffer(zlib.decompress(packed.data), np.uint8).reshape(-1, words).T
 
 
 def write_shard(
@@ -68,7 +68,8 @@ def write_shard(
     corpus: list[int] = []
     tokens: list[int] = []
     packed = []
-    lengths, counts, labels = [], [], []
+    lengths: list[int] = []
+    counts, labels = [], []
     for question in map(for_training, map(parse_question, entries)):
         material = analyse(question.text, question.documents, config.reading, pieces)
         for text in (material.question, *(document.words for document in material.documents)):

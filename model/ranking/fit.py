@@ -26,7 +26,7 @@ def fit_rankers(
     rankers = []
     for own in held:
         # A probe looks too sure of the questions that it was fitted on.
-        unseen = {fold: probes and probes.without({fold, *own}) for fold in folds - own}
+        unseen = {fold: probes.without({fold, *own}) if probes else None for fold in folds - own}
         train = [_probed(one, unseen[one.fold]) for one in examples if one.fold in unseen]
         train += [lesser for one in train if one.weight == 1 for lesser in _lesser_pages(one)]
         names = list(train[0].runs.columns), list(train[0].runs.features)

@@ -151,7 +151,8 @@ class Families:
 
     def _fact(self, name: str) -> Fact:
         labels, values, sentences, questions = (one.split() for one in self._data["facts"][name])
-        return Fact(*map(self._random.choice, (labels, values, sentences)), questions)
+        label, value, sentence = map(self._random.choice, (labels, values, sentences))
+        return Fact(label, value, sentence, questions)
 
     def _value(self, fact: Fact) -> str:
         def number(bounds: re.Match[str]) -> str:

@@ -94,7 +94,8 @@ def _new(
     bare = [one for c in written for one in _ranked(bare_questions(c), generator, at_home=True)]
     tabled = tables(data / "imtqa", Counter(), scattered=True).train.first(limit)
     rows = list(_table_examples(tabled, generator))
-    queries, cells = [], []
+    queries: list[Example] = []
+    cells: list[Example] = []
     for collection in islice(library(data), limit and 1):
         maker = ExampleMaker(collection.documents, generator)
         given = [one.question for one in (*real, *by_keyword)] * (collection.name == "localrules")
