@@ -16,7 +16,7 @@ from dureader.answering.conclude import ENTITY_SOURCES, conclude, in_parts
 from dureader.answering.explain import explain
 from dureader.answering.parts.assemble import assemble
 from dureader.answering.propose import propose
-from dureader.answering.scorer import Scorer
+from dureader.answering.scorer import Scorer, no_answer
 from dureader.documents import DocumentLike, as_documents
 from dureader.errors import InputError
 from dureader.extractors.spans.extractor import Extractor
@@ -91,8 +91,7 @@ def answer_query(model: Model, query: Query, collection: Index) -> Outcome:
     whole = assemble(query, collection, passages, ranked, partial(_ask, model, collection))
     parts = whole.parts if whole else ()
     chosen = distinct([*parts[:1], *ranked], max(query.top_k, ENTITY_SOURCES))
-    no_answer = 1 - max((one.score for one in candidates), default=0.0)
-    result = conclude(query, chosen, no_answer, model.scorer.verdicts)
+    result = conclude(query, chosen, no_answer(candidates), model.scorer.verdicts)
     result = in_parts(result, whole) if whole else result
     explanation = explain(result, chosen, candidates, _documents(collection, passages))
     return Outcome(result, query, collection, passages, chosen, explanation, parts)

@@ -1,6 +1,8 @@
 """Of the scored candidates, which overlap, chooses those to show at the length asked for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
 
 from dureader.answering.candidates import Candidate
 from dureader.answering.extents import COMFORTABLE
@@ -9,20 +11,19 @@ from dureader.query.parse import Query
 
 # What an answer is worth if it is right, beside a sentence. In a rule or a manual, a phrase
 # without its conditions misleads more often than in plain prose.
-_CELL, _SPAN_IN_PROSE, _SPAN_IN_SECTION, _RUN = 2.0, 1.4, 1.05, 2.0
-_ENTRY = 1.15
-_COST = 0.12
+_CELL, _SPAN_IN_PROSE, _ENTRY = 2.0, 1.4, 1.15
+_COST = 0.08
 """What is lost to reading a comfortable length, or for a how-to, four times that."""
 
 
 def choose(query: Query, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """From each passage the extent that is worth most, best first; or else the ranker's runs."""
+    """The ranker's runs in its order, or else from each passage the extent that is worth most."""
+    if runs := [one for one in candidates if one.is_run]:
+        scores = accumulate((one.score for one in runs), min)
+        return [replace(one, score=score) for one, score in zip(runs, scores, strict=True)]
     by_worth = sorted(candidates, key=lambda one: -one.score * _worth(query, one))
     fitting = [one for one in by_worth if _fits(query, one)] or by_worth
-    if fitting and fitting[0].is_run:
-        chosen = [one for one in fitting if one.is_run]
-    else:
-        chosen = list({one.evidence: one for one in reversed(fitting) if not one.is_run}.values())
+    chosen = {one.evidence: one for one in reversed(fitting)}.values()
     return latest_first(query, sorted(chosen, key=lambda one: -one.score))
 
 
@@ -35,10 +36,8 @@ def _fits(query: Query, candidate: Candidate) -> bool:
 
 
 def _worth(query: Query, candidate: Candidate) -> float:
-    if candidate.is_run:
-        return _RUN
     size = (candidate.end - candidate.start) / COMFORTABLE
     worth = 1 / (1 + _COST * size / (4 if query.kind == "method" else 1))
-    if candidate.method == "span":
-        return worth * (_SPAN_IN_SECTION if candidate.section else _SPAN_IN_PROSE)
+    if candidate.method == "span" and not candidate.section:
+        return worth * _SPAN_IN_PROSE
     return worth * {"cell": _CELL, "entry": _ENTRY}.get(candidate.method, 1)

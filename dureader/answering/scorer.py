@@ -1,5 +1,6 @@
 """The one fitted model behind every score, the chance of no answer, and the verdict."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -64,3 +65,9 @@ class Scorer:
             return cls(heads["passage"], heads["extent"], {side: heads[side] for side in VERDICTS})
         except KeyError as error:
             raise InputError(f"{file} is damaged: it has no head {error}") from error
+
+
+def no_answer(scored: Sequence[Candidate]) -> float:
+    """The chance that none of the three likeliest passages answers."""
+    best = {one.evidence: one.score for one in sorted(scored, key=lambda one: one.score)}
+    return math.prod((1 - score for score in sorted(best.values())[-3:]), start=1.0)

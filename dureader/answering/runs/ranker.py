@@ -15,6 +15,7 @@ from dureader.answering.places import section_at, with_context
 from dureader.answering.runs.network import Weights, run_logits
 from dureader.answering.runs.readings import ReadRuns, read_runs
 from dureader.answering.runs.runs import Runs
+from dureader.documents import Kind
 from dureader.errors import InputError
 from dureader.query.parse import Query
 from dureader.retrieval.codes import with_codes
@@ -39,10 +40,16 @@ class RunRanker:
     def propose(
         self, query: Query, pages: Sequence[Page], evidence: Sequence[Evidence]
     ) -> list[Candidate]:
-        """The best few runs. They are about the pages as a whole, so the best passage backs all."""
+        """The best few runs. They are about the pages as a whole, so the best passage backs all.
+
+        There are none if that passage is in a section, a table or an article, as those tell better
+        where an answer ends.
+        """
+        best = max(evidence, key=_belief, default=None)
+        if best is None or best.passage.section or best.passage.kind in (Kind.ROW, Kind.ARTICLE):
+            return []
         if (read := read_runs(query, pages, evidence)) is None:
             return []
-        best = max(evidence, key=lambda one: one.reading.relevance + one.reading.answerable)
         runs = distinct(self._candidates(query, pages, read), max(query.top_k, 3))
         return [
             replace(
@@ -101,6 +108,10 @@ class RunRanker:
             return cls(arrays, names["units"], names["runs"], probes)
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"{file} is missing or damaged: {error}") from error
+
+
+def _belief(evidence: Evidence) -> float:
+    return evidence.reading.relevance + evidence.reading.answerable
 
 
 def probed(runs: Runs, states: np.ndarray, probes: np.ndarray | None) -> Runs:

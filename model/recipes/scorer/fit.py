@@ -7,7 +7,7 @@ from dureader.answering.candidates import Candidate, distinct
 from dureader.answering.choose import choose
 from dureader.answering.conclude import conclude
 from dureader.answering.features import EXTENT
-from dureader.answering.scorer import Scorer
+from dureader.answering.scorer import Scorer, no_answer
 from dureader.answering.verdict.judge import verdict_features
 from dureader.loading import Model
 from dureader.pipeline import Request, parse, scored_candidates
@@ -19,7 +19,7 @@ from model.recipes.scorer.trials import Trial
 
 _WEIGHTS = {"written": 0.6, "statements": 0.3, "web": 0.6, "lookups": 1.5}
 """How much a trial of each set counts, where that is not 1."""
-_UNITS, _PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 8, 15.0, 15.0, 10.0
+_UNITS, _PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 12, 30.0, 25.0, 25.0
 
 
 @dataclass(frozen=True)
@@ -56,13 +56,11 @@ def mark(model: Model, trial: Trial) -> Marked:
 def fit_scorer(marked: Sequence[Marked]) -> Scorer:
     passages, extents = [], []
     for one in marked:
-        weight, pairs = (
-            _WEIGHTS.get(one.trial.source, 1.0),
-            list(zip(one.candidates, one.right, strict=True)),
-        )
+        weight = _WEIGHTS.get(one.trial.source, 1.0)
+        pairs = list(zip(one.candidates, one.right, strict=True))
         answering = {candidate.evidence for candidate, right in pairs if right}
-        rows = {candidate.evidence: candidate.features for candidate in one.candidates}
-        passages += [(row, evidence in answering, weight) for evidence, row in rows.items()]
+        read = {candidate.evidence: candidate.features for candidate in one.candidates}
+        passages += [(row, evidence in answering, weight) for evidence, row in read.items()]
         extents += [(c.features, right, weight) for c, right in pairs if c.evidence in answering]
     names = list(passages[0][0])
     rows, labels, weights = zip(*passages, strict=True)
@@ -93,5 +91,5 @@ def judged(scorer: Scorer, marked: Marked) -> Judged:
     scores = scorer.chances([one.features for one in marked.candidates]).tolist()
     scored = [replace(one, score=s) for one, s in zip(marked.candidates, scores, strict=True)]
     chosen = distinct(choose(marked.query, scored), 1)
-    result = conclude(marked.query, chosen, 1 - max(scores, default=0), scorer.verdicts)
+    result = conclude(marked.query, chosen, no_answer(scored), scorer.verdicts)
     return Judged(marked, result, next(iter(chosen), None), any(marked.trial.marks(chosen)))
