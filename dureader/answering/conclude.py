@@ -48,7 +48,8 @@ def conclude(
 
 def in_parts(result: Result, whole: Whole) -> Result:
     """The result of a question that needs several quotes. One quote's verdict would not hold."""
-    result = replace(result, no_answer=1 - whole.chance, yesno=None, yesno_score=None)
+    no_answer = min(1 - whole.chance, result.no_answer or 0) if whole.extends else 1 - whole.chance
+    result = replace(result, no_answer=no_answer, yesno=None, yesno_score=None)
     if result.abstains:
         return replace(result, parts=[])
     if not whole.parts:  # At a threshold of 0, nothing is refused.

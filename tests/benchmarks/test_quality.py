@@ -34,6 +34,11 @@ def test_cmrc_dev(shared, model, floor):
     )
 
 
+def test_questions_with_several_cells_get_exactly_those(shared):
+    printed = measure(shared, "meaning", "several_cells", "--count", "30")
+    assert int(re.search(r"(\d+) only those", printed)[1]) >= 12
+
+
 def test_a_merged_cell_is_written_once():
     table = {"cell_ID_matrix": [[0, 1, 1], [0, 2, 3]], "chinese_cell_value_list": "甲乙<丁"}
     cells = re.findall(r'rowspan="(\d)" colspan="(\d)">(.*?)</td>', table_html(table))

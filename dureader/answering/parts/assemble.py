@@ -87,7 +87,7 @@ def _assembled(
     # The best quote is shown alone only if it is more than one item, one price or one cell.
     if operation in ("list", "several"):
         asks_each = bool(_EACH.search(query.text))
-        whole = in_line(query, best) if is_sure or asks_each else None
+        whole = in_line(query, best) if is_sure or re.search("各|分别|每个", query.text) else None
         is_half = asks_each and best.method == "cell" and not _LISTS.search(best.text)
     elif (operation == "product" or is_rate(query, best)) and counts_out(query, best):
         whole, is_half = price_each(query, best, ask), is_sure and best.is_short
@@ -145,7 +145,7 @@ def _every_row(query: Query, best: Candidate) -> Whole | None:
     if not own:
         return None
     parts = [*own, *(one for one in whole.parts if one not in own)]
-    return _scored(replace(whole, parts=parts), max(best.score, 0.75))
+    return _scored(replace(whole, parts=parts, extends=True), max(best.score, 0.75))
 
 
 def _is_one_of_many(query: Query, operation: str, best: Candidate) -> bool:

@@ -1,6 +1,7 @@
 """A price that the reader has found, times the amount that the question asks about."""
 
 import re
+from dataclasses import replace
 
 from dureader.answering.candidates import Candidate
 from dureader.answering.parts import arithmetic
@@ -43,15 +44,22 @@ def price_each(query: Query, best: Candidate, ask: Ask) -> Whole | None:
     """Asks the price of one of each thing that is bought, multiplies, and adds."""
     if len(orders := purchases(_typed(query))) > MAX_QUESTIONS or not counts_out(query, best):
         return None
-    whole = arithmetic.bill([_priced(query, one, _said(best), ask) for one in orders])
-    return whole if whole and whole.chance >= THRESHOLD else None
+    whole = arithmetic.bill([_priced(query, one, best, ask) for one in orders])
+    # An unsure total is refused, but a sentence that states the price may still be shown.
+    is_kept = whole and (whole.chance >= THRESHOLD or best.is_short)
+    return replace(whole, extends=is_banded(query)) if whole and is_kept else None
 
 
-def _priced(query: Query, order: str, said: str, ask: Ask) -> Whole | None:
-    if not (count := arithmetic.count_in(order, said)):
+def _priced(query: Query, order: str, best: Candidate, ask: Ask) -> Whole | None:
+    if not (count := arithmetic.count_in(order, _said(best))):
         return None
     asked = re.sub("[一总]共", "", order[: count.start] + order[count.end :])
-    if not (found := figure_for(query, query.text if is_banded(query) else asked, ask)):
+    asked = query.text if is_banded(query) else asked  # The band picks the price.
+    if not (
+        found := (best, best)
+        if best.is_short and is_banded(query)
+        else figure_for(query, asked, ask)
+    ):
         return None
     quote, phrase = found
     if not (price := value_of(phrase)) or price.dimension != "yuan":

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import combinations, product
+from math import prod
 
 from dureader.answering.candidates import Candidate
 from dureader.answering.choose import choose
 from dureader.answering.parts.arithmetic import combine
 from dureader.answering.parts.splitting import MAX_QUESTIONS, Part
 from dureader.answering.parts.whole import Whole, contains
+from dureader.answering.scorer import no_answer
 from dureader.query.parse import Query, parse_query
 from dureader.retrieval.codes import holds
 from dureader.text.clean import display, fold
@@ -16,6 +19,9 @@ from dureader.text.quantities import Quantity, heading_unit, quantities
 
 Ask = Callable[[Query], Sequence[Candidate]]
 """Searches and reads for a question, and gives its scored candidates."""
+_OPTIONS = 3
+_SHARED = 0.6
+"""A sentence that is found for two parts often answers only one of them."""
 
 
 def answer_each(query: Query, operation: str, parts: Sequence[Part], ask: Ask) -> Whole:
@@ -27,26 +33,21 @@ def answer_each(query: Query, operation: str, parts: Sequence[Part], ask: Ask) -
     options = [
         _options(query, own, one, subjects) for own, one in zip(found, subjects, strict=True)
     ]
-    taken: dict[int, Candidate] = {}
-    for n in sorted(
-        range(len(parts)), key=lambda n: -max((c.score for c in options[n]), default=0)
-    ):
-        fresh = (
-            one
-            for one in options[n]
-            if all(_focus(one) != _focus(other) for other in taken.values())
-            or names_all(display(one.text), subjects)
-        )
-        if not (best := next(fresh, None)):
-            return Whole()
-        taken[n] = best
-    quotes = [taken[n] for n in range(len(parts))]
+    choices = product(*(own[:_OPTIONS] for own in options))
+    quotes = max(choices, key=lambda own: _worth(own, subjects), default=())
+    if not quotes or not _worth(quotes, subjects):
+        return Whole()
     phrases = [_phrase(*own) for own in zip(quotes, found, subjects, strict=True)]
     values = [value for one in phrases if (value := value_of(one))]
     is_typed = len(values) == len(parts) == len(set(map(_focus, phrases)))
     computed = combine(operation, fold(query.text), subjects, values) if is_typed else None
     entities = [computed.text] if computed else [display(p.text) for p in phrases if p.is_short]
-    return Whole(_merged(quotes), min(one.score for one in quotes), computed, entities)
+    # A part is as sure as if it were asked alone, or less if its best quote was passed over.
+    chance = min(
+        (1 - no_answer(own)) * quote.score / max(one.score for one in own)
+        for own, quote in zip(found, quotes, strict=True)
+    )
+    return Whole(_merged(quotes), chance, computed, entities)
 
 
 def figure_for(query: Query, question: str, ask: Ask) -> tuple[Candidate, Candidate] | None:
@@ -93,6 +94,22 @@ def _options(
     return choose(replace(query, kind="other"), own)
 
 
+def _worth(quotes: Sequence[Candidate], subjects: Sequence[str]) -> float:
+    """Of a quote for each part. The same words answer two parts only if they name both things."""
+    worth = prod(one.score for one in quotes)
+    for one, other in combinations(quotes, 2):
+        is_named = names_all(display(one.text), subjects)
+        if _overlap(one, other) and not (is_named and all(subjects)):
+            worth *= _SHARED * (is_named or _focus(one) != _focus(other))
+    return worth
+
+
+def _overlap(one: Candidate, other: Candidate) -> bool:
+    return (
+        one.start < other.end and other.start < one.end and one.document.text == other.document.text
+    )
+
+
 def _focus(candidate: Candidate) -> tuple[str, int, int]:
     """The words that the network took for the answer."""
     if candidate.evidence and not candidate.is_short:
@@ -127,8 +144,7 @@ def _merged(quotes: Sequence[Candidate]) -> list[Candidate]:
     merged: list[Candidate] = []
     for one in quotes:
         for n, other in enumerate(merged):
-            overlaps = one.start < other.end and other.start < one.end
-            if overlaps and one.document.text == other.document.text:
+            if _overlap(one, other):
                 start, end = min(one.start, other.start), max(one.end, other.end)
                 context = min(other.context[0], start), max(other.context[1], end)
                 score = min(one.score, other.score)

@@ -111,7 +111,7 @@ def _subject(first: str, later: str) -> str:
     words = _words(lead)
     if own and tail == own_tail:  # 婚假几天，丧假几天
         words = words[: max(len(words) - len(_words(own)), 0)]
-    elif not own or re.search(f"(?:{DEGREE})的", lead):
+    elif (not own and len(_ASK.sub("", tail)) < 2) or re.search(f"(?:{DEGREE})的", lead):
         return first[: len(lead.rstrip("是有在要"))]
     elif len(own) == 1 and len(lead) == 3:  # 迟到扣多少钱记几次过
         return first[:2]

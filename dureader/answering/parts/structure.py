@@ -57,16 +57,19 @@ def in_line(query: Query, best: Candidate) -> Whole | None:
         return None
     row, at = place
     figures = {one.field for one in frame.measures}
-    if at in selection.named and (selection.filters or best.features["row_named"] < 0.5):
+    across = figures & selection.named.keys() or figures
+    if len(selection.rows) == 1 and at in across:
+        line = [(row, other) for other in sorted(across)]
+    elif at in selection.named and (selection.filters or best.features["row_named"] < 0.5):
         line = [(other, at) for other in selection.rows]
-    elif at in figures and not selection.named and len(selection.rows) == 1:
-        line = [(row, other) for other in sorted(figures)]
     else:
         return None
     cells = {one.start: one for n, field in line[:MAX_PARTS] for one in frame.quotes(n, [field])}
-    parts = [replace(one, score=best.score) for one in cells.values()]
+    whole = _extended(best, *cells.values())
     return (
-        Whole(parts, best.score, None, [display(one.text) for one in parts]) if parts[1:] else None
+        replace(whole, entities=[display(one.text) for one in whole.parts])
+        if len(cells) > 1
+        else None
     )
 
 
@@ -82,15 +85,17 @@ def with_condition(query: Query, best: Candidate) -> Whole | None:
     if best.start >= lead.end:
         has_figure = any(one.unit for one in quantities(best.text))
         is_needed = not has_figure and any(one.unit for one in quantities(lead.text))
-        return Whole([best, replace(lead, score=best.score)], best.score) if is_needed else None
+        return _extended(best, best, lead) if is_needed else None
     own = {c for c in topic(query.text) if c.isalnum()} - set(fold(passage.path + frame.caption))
     fits = [len(own & set(fold(one))) for one in frame.texts(0)]
     if 2 * max(fits) < len(own) or fits.count(max(fits)) > 1 or best.end <= lead.start:
         return None
     (item,) = frame.quotes(fits.index(max(fits)))
-    return (
-        Whole([best, replace(item, score=best.score)], best.score) if item.end > best.end else None
-    )
+    return _extended(best, best, item) if item.end > best.end else None
+
+
+def _extended(best: Candidate, *parts: Candidate) -> Whole:
+    return Whole([replace(one, score=best.score) for one in parts], best.score, extends=True)
 
 
 def _headings(passage: Passage, depth: int) -> list[Block]:

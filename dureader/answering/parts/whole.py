@@ -21,6 +21,8 @@ class Whole:
     computed: Computed | None = None
     entities: Sequence[str] = ()
     """What the parts name, where that is known without searching their text."""
+    extends: bool = False
+    """Whether it only adds to the reader's own answer, and so is no less sure than the reader."""
 
     def numbered_as(self, passages: Sequence[Passage]) -> "Whole":
         """For a stored index, where each search numbers the documents in its own way.

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dureader import Reader
 from dureader.files import extract
 from dureader.retrieval import Index, build_index
 
@@ -55,11 +56,16 @@ def test_a_table_is_worked_out_from_exact_quotes(built_in, question, operation, 
         ("水枪比泳圈贵多少", "7元"),
     ],
 )
-def test_figures_in_prose_are_worked_out(built_in, question, text):
+def test_figures_in_prose_are_worked_out(question, text):
     prose = "皮划艇的租金是每小时50元。\n小卖部的泳圈18元，水枪25元，毛巾12元。"
-    result = built_in.answer(question, [prose])
+    result = Reader.load().answer(question, [prose])
     assert result.computed.text == text
     assert all(prose[one.start : one.end] == one.text for one in result.parts)
+
+
+def test_a_tiered_price_is_that_of_the_band_that_holds_the_count(built_in):
+    tiers = "徽章数量,单价（元）\n1-19个,9\n20-99个,7\n100个以上,5"
+    assert built_in.answer("买30个徽章多少钱", documents(报价=tiers)).computed.text == "210元"
 
 
 def test_every_size_of_a_product_is_given(built_in):
