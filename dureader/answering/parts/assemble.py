@@ -77,8 +77,9 @@ def _assembled(
     names = fold(" ".join(best.section)) if best.method == "cell" else ""
     if len(parts := split(query.text, operation, names)) > 1:
         subjects = [one.subject for one in parts]
-        # A sure passage that speaks of every thing may be all there is to say.
-        covers = not best.is_short and all(subjects) and names_all(_said(best), subjects)
+        # A sure sentence or cell that speaks of every thing may be all there is to say.
+        may_cover = not best.is_short or (best.method == "cell" and not _EACH.search(query.text))
+        covers = may_cover and all(subjects) and names_all(_said(best), subjects)
         if covers and best.score >= THRESHOLD and query.kind == "comparison":
             return None
         whole = answer_each(query, operation, parts, ask)

@@ -149,6 +149,8 @@ def _count(task: Task, operation: str) -> Whole | None:
         names = frame.texts(frame.naming[0] if asked is None else asked)
         distinct = len({names[row] for row in selection.rows})
         count = distinct if distinct > 1 or asked is not None else count
+    if count == 1 and not task.is_bounded:  # One name over all the rows: they are not the things.
+        return None
     computed = Computed("count", str(count))
     return _whole(task, selection.rows, computed, None, [computed.text]) if count else Whole()
 

@@ -17,6 +17,7 @@ _ASK = re.compile(
     r"(?:多少|几)(?:个?(?:小时|分钟|公斤|月)|[钱个天年次分点本人岁米元块位张件台条]|.(?=多少|几))?"
     r"|多[久大长重远高宽]|(?:什么|啥)(?:时[候间])?|何时|哪[里儿个些一]?[年天]?|谁|怎[么样]|如何|[吗呢]"
 )
+_AMOUNT = re.compile("[几多]")
 _WORD = re.compile(
     r"[a-z\d](?:[a-z\d.+_/-]| (?=[a-z\d]))*[寸号月年代]?|各(?![种个类项级地自])|分别|什么|啥"
     "|(?<![对相占分同环无])比(?![例率赛重较特亚利])"
@@ -91,6 +92,8 @@ def _clauses(question: str) -> list[Part]:
     """A part for each question word. A later one takes the subject that it leaves unsaid."""
     text = fold(question)
     asks, cuts = list(_ASK.finditer(text)), [0]
+    if asks and not _AMOUNT.match(asks[-1][0]):
+        asks = [one for one in asks if not _is_told(text, one)]
     for first, second in pairwise(asks):
         if pause := re.search("[,?;。]+|(?:以及|还有)", text[first.end() : second.start()]):
             cuts.append(first.end() + pause.end())
@@ -104,6 +107,13 @@ def _clauses(question: str) -> list[Part]:
     for clause in clauses[1:]:
         parts.append(Part(_subject(clauses[0], clause) + clause, _ASK.sub("", fold(clause))))
     return parts
+
+
+def _is_told(text: str, ask: re.Match[str]) -> bool:
+    """Whether an amount only sets the scene, as the 几 of 存了几张图，怎么导出 does."""
+    clause = re.split("[,?;]", text[: ask.start()])[-1]
+    is_passing = ask[0][0] == "几" and re.match("[十百千]|[^,?;]{4}", text[ask.end() :])
+    return bool(_AMOUNT.match(ask[0]) and (is_passing or re.search("^想|[了好]$", clause)))
 
 
 def _subject(first: str, later: str) -> str:

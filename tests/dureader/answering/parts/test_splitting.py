@@ -29,7 +29,19 @@ def test_each_thing_gets_a_question_of_its_own(question, operation, expected):
     assert [one.question for one in split(question, operation)] == expected
 
 
-@pytest.mark.parametrize("question", ["", "和", "？？", "泳池从几点到几点开放", "比", "各"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "",
+        "和",
+        "？？",
+        "泳池从几点到几点开放",
+        "比",
+        "各",
+        "存了几张图，怎么导出",
+        "相册有几百张图，在哪里删",
+    ],
+)
 def test_one_thing_does_not_come_apart(question):
     assert len(split(question, "several")) < 2
 
