@@ -7,6 +7,7 @@ It needs `pip install opensearch-haystack`, and a server of its own, such as con
         opensearch -Ediscovery.type=single-node -Enetwork.host=127.0.0.1
 """
 
+import logging
 import tempfile
 import uuid
 from collections import Counter
@@ -19,11 +20,14 @@ from benchmarks.harness import data_option
 from dureader import Reader
 from dureader.checking import Check, Quote, read_checks, run_checks
 from dureader.haystack import DuReaderConverter, DuReaderReader, opensearch_options
+from dureader.query.history import parse_history
 from dureader.retrieval import Index, build_index
+
+_RETRIEVED = {"document": 10, "passage": 20}
 
 
 def through_opensearch(
-    url: str, folder: Path, checks: Sequence[Check], model: str | None, top_k: int
+    url: str, folder: Path, checks: Sequence[Check], model: str | None, unit: str
 ) -> Iterator[bool]:
     """Whether each question is answered rightly, or rightly refused."""
     from haystack_integrations.components.retrievers.opensearch import OpenSearchBM25Retriever
@@ -32,12 +36,14 @@ def through_opensearch(
 
     name = f"dureader-benchmark-{uuid.uuid4().hex}"
     store = OpenSearchDocumentStore(hosts=url, index=name, timeout=300, **opensearch_options())
-    retriever = OpenSearchBM25Retriever(document_store=store, top_k=top_k)
+    retriever = OpenSearchBM25Retriever(document_store=store, top_k=_RETRIEVED[unit])
     reader = DuReaderReader(model, top_k=1)
     try:
-        store.write_documents(DuReaderConverter().run([folder])["documents"])
+        store.write_documents(DuReaderConverter(unit).run([folder])["documents"])
         for check in checks:
-            found = retriever.run(check.question)["documents"]
+            # A follow-up may not name its subject, so the turn before it is searched for too.
+            before = [turn.question for turn in parse_history(check.history)[-1:]]
+            found = retriever.run("\n".join([*before, check.question]))["documents"]
             output = reader.run(check.question, found, history=list(check.history))
             quotes = [
                 Quote(one.meta["display_text"], meta["source_id"], meta["file_path"])
@@ -53,13 +59,14 @@ def through_opensearch(
 @click.argument("url")
 @data_option
 @click.option("--model", help="Default: the built-in model.")
-@click.option("--top-k", type=click.IntRange(1), default=20, help="Passages to retrieve.")
-def main(url: str, data: str, model: str | None, top_k: int) -> None:
+@click.option("--unit", type=click.Choice(list(_RETRIEVED)), default="document", show_default=True)
+def main(url: str, data: str, model: str | None, unit: str) -> None:
     """Ask the four collections' questions of the server at URL. Its indexes are then deleted."""
+    logging.getLogger("dureader.haystack").setLevel(logging.ERROR)  # It lists every skipped menu.
     reader, total = Reader.load(model), Counter[str]()
     for file in sorted(Path(data, "collections").glob("*.questions.jsonl")):
         folder, checks = file.with_name(file.name.split(".")[0]), read_checks(file)
-        theirs = list(through_opensearch(url, folder, checks, model, top_k))
+        theirs = list(through_opensearch(url, folder, checks, model, unit))
         with tempfile.TemporaryDirectory() as scratch:
             build_index([folder], out := Path(scratch, "index"))
             ours = [one.miss is None for one in run_checks(reader, Index.load(out), checks)]

@@ -209,11 +209,13 @@ def opensearch_options() -> dict[str, Any]:
     """The `settings` and `mappings` of an `OpenSearchDocumentStore` for Chinese, with no plugin.
 
     As in our own index, the terms are characters and their pairs, and a question's asking words
-    are not searched for. `structure` is stored and not indexed.
+    are not searched for. `structure` is stored and not indexed. Store whole files, so that the
+    reader sees whole tables and procedures.
 
     Example:
         >>> store = OpenSearchDocumentStore(hosts="http://localhost:9200", **opensearch_options())
-        >>> retriever = OpenSearchBM25Retriever(document_store=store, top_k=20)
+        >>> store.write_documents(DuReaderConverter("document").run(["manuals"])["documents"])
+        >>> retriever = OpenSearchBM25Retriever(document_store=store, top_k=10)
     """
     analyzers, fields = {}, {}
     for name, last in (("characters", []), ("pairs", ["cjk_bigram"])):
