@@ -69,6 +69,7 @@ class OutputFile:
             raise InputError(f"{path} is the input file. Choose another place for the output.")
         if path.is_file() or path.is_dir():  # Writing to a device or a pipe loses nothing.
             check_replaceable(real_path(path), self.what, self._is_ours)
+        check_replaceable(_receipt_path(path), "a receipt", lambda one: manifest_of(one, _RECEIPT))
 
     @contextmanager
     def replacing(self, path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:

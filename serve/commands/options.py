@@ -6,9 +6,11 @@ from typing import Any
 
 import click
 
+from dureader.console import escaped
+from dureader.errors import InputError
 from dureader.query.parse import LENGTHS
 from dureader.records import THRESHOLD
-from dureader.rewriting.glossary import read_glossary
+from dureader.rewriting.glossary import Glossary, read_glossary
 
 
 def reader_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -36,10 +38,17 @@ def length_option(default: str | None = "auto", note: str = "") -> Callable[...,
     )
 
 
+def _glossary(_context: click.Context, _option: click.Parameter, path: Path | None) -> Glossary:
+    try:
+        return read_glossary(path) if path else ()
+    except InputError as error:
+        raise click.BadParameter(escaped(str(error))) from error
+
+
 glossary_option = click.option(
     "--glossary",
     type=click.Path(path_type=Path),
-    callback=lambda _context, _option, path: read_glossary(path) if path else (),
+    callback=_glossary,
     metavar="FILE",
     help="A CSV file in which each row holds words that mean the same.",
 )

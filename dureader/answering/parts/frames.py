@@ -209,10 +209,10 @@ def table_frame(passage: Passage, table: Table | None = None) -> Frame | None:
         table = Table(document, blocks[opening:])
     head, width = set(table.head), table.block.columns
     body = [number for number in table.rows if number not in head and not table.is_marked(number)]
-    starts, labels = {cell.column for cell in table.cells}, [""] * width
     is_spread = (any(cell.columns > 1 for cell in table.rows[number][1:]) for number in body)
     if not body or 3 * sum(is_spread) > len(body) or len(body) * width > 20 * len(table.cells):
         return None
+    starts, labels = {cell.column for cell in table.cells}, [""] * width
     for at in starts:  # A column in which no cell starts is the rest of a merged one.
         above = table.column_labels(Block(Kind.CELL, 0, 0, 0, body[0], at))
         labels[at] = " ".join(display(table.text(one)) for one in above)

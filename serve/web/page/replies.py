@@ -15,7 +15,7 @@ from dureader.records import Answer, Considered, PassageTrace, Result
 from dureader.text.clean import display
 from serve.web.page.tables import table_around
 
-_MARGIN, _PREVIEW = 1500, 300  # Characters.
+_MARGIN, _PREVIEW = 1500, 650  # Characters. A preview holds the longest passage.
 _PASSAGES, _QUESTION_WORDS = 6, 40
 
 

@@ -132,7 +132,7 @@ def _check(blocks: Sequence[Block], length: int) -> None:
         elif block.kind == Kind.ROW:
             sound, row, column = sound and block.row > row, block.row, 0
         elif block.kind == Kind.CELL:
-            sound = sound and block.row == row and block.column >= column
+            sound = sound and block.row == row and column <= block.column < holders[-2].columns
             column = block.column + 1
         if not sound:
             raise ValueError

@@ -63,7 +63,7 @@ function passageRow(passage, onclick) {
 /** The cursor starts on the word at `offset`, or else on the likeliest start. */
 function showWords(panel, reply, { trace }, offset) {
   if (!trace) {
-    fill(panel, !reply.looked_up && phrase("notRead", {}, "p", { class: "note" }));
+    fill(panel, phrase("notRead", {}, "p", { class: "note" }));
     return;
   }
   const map = element("div", { class: "attention" });

@@ -48,7 +48,7 @@ def test_the_keyboard_alone_asks_and_explains(visit):
     expect(page.locator("#question")).to_be_focused()
     page.keyboard.insert_text(QUESTION)
     tab_to("textarea", "Tab")
-    page.keyboard.insert_text(TEXT)
+    page.keyboard.insert_text(f"{TEXT}\n\n# 保养\n\n滤芯每周冲洗一次。")
     page.keyboard.press("Control+Enter")
     expect(page.locator("#answer")).to_be_visible()
     tab_to("#source-tab", "Shift+Tab")

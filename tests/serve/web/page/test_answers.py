@@ -68,12 +68,13 @@ def test_off_topic_documents_get_a_plain_statement(visit):
 def test_doubt_is_put_in_words_and_a_verdict_has_its_own_probability(visit):
     """The figures are set in the real reply, since no question fixes them for every model."""
     page = visit()
-    paste(page, TEXT)
+    paste(page, TEXT, "旧滤芯不要拆开。")
 
     def ask_with(score, **fields):
         def change(route):
             reply = route.fetch().json() | fields | {"abstains": False}
             reply["answers"][0]["score"] = score
+            reply["parts"] = reply["answers"][:1]
             route.fulfill(json=reply)
 
         page.route("**/page/ask", change, times=1)
@@ -120,9 +121,8 @@ def test_the_explanation_follows_the_chosen_candidate(visit, fast):
     assert page.locator(".attention [scope=row]").all_inner_texts() == explanation.question_words
 
 
-def test_a_lookup_says_that_no_network_ran(visit):
+def test_a_lookup_says_that_it_went_by_the_number(visit):
     page = visit()
     page.locator("#examples button", has_text="查条款").click()
     page.click("#explanation-tab")
-    expect(page.locator(".why")).to_contain_text("没有运行网络")
-    expect(page.locator(".words")).to_have_count(0)
+    expect(page.locator(".why")).to_contain_text("按编号查找")

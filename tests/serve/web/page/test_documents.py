@@ -24,6 +24,7 @@ def test_pasted_text_survives_removal_an_example_a_reload_and_a_link(visit):
     page.reload()
     page.click("body > footer a")
     page.go_back()
+    page.click("#own-tab")
     expect(page.locator("#documents .preview")).to_be_visible()
     assert pasted(page) == ["甲", "乙", "丙"]
     expect(page.locator("#documents input").last).to_have_value("标题")

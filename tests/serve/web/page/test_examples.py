@@ -3,8 +3,7 @@
 import pytest
 
 from dureader import Reader
-from dureader.checking import read_checks
-from dureader.documents import Document
+from dureader.checking import Quote, read_checks
 from serve.web.page.examples import QUESTIONS
 
 CHECKS = read_checks(QUESTIONS)
@@ -25,5 +24,5 @@ def test_an_example(default_site, check):
     assert (reply["abstains"], reply["yesno"]) == (not check.answers, check.verdict)
     if check.answers:
         best = reply["answers"][0]
-        assert check.accepts(Document("", id=best["id"]), best["text"]), best["text"]
+        assert check.accepts([Quote(best["text"], best["id"], None)]), best["text"]
         assert bool(best["table"]) == (check.kind == "table")

@@ -171,11 +171,11 @@ export const ANSWERS = {
   method_article: { zh: "答案是它所在的整个条款。", en: "The answer is the whole article there." },
   method_entry: { zh: "答案是它所在的整条问答。", en: "The answer is the whole entry there." },
   lookedUp_article: {
-    zh: "问题点明了条款的编号，因此直接按编号查找，没有运行网络。",
-    en: "The question names an article, so it was looked up by its number. No network ran.",
+    zh: "问题点明了条款的编号，因此按编号查找。",
+    en: "The question names an article, so it was looked up by its number.",
   },
   lookedUp_entry: {
-    zh: "文档里有一模一样的问题，因此直接给出它的回答，没有运行网络。",
-    en: "The documents hold this very question, so its entry is the answer. No network ran.",
+    zh: "文档里有一模一样的问题，因此直接给出它的回答。",
+    en: "The documents hold this very question, so its entry is the answer.",
   },
 };
