@@ -12,7 +12,9 @@ from dureader.errors import InputError
 from dureader.extractors.spans.settings import Settings
 from dureader.storage import atomic_folder, sha256_of, write_json
 from model.recipes.fast.ablation import held_questions, training_questions
+from model.recipes.fast.examples import FAST_SOURCES
 from model.recipes.fast.wikipedia import Distractors, among, write_questions
+from model.recipes.sources import fetch_sources
 from preprocess.cache import digest, turn_to_write
 from preprocess.choice.c3 import read_c3_records
 from preprocess.choice.cloze import Cloze, read_cloze, write_cloze
@@ -42,11 +44,15 @@ class _Recipe(NamedTuple):
     files: tuple[str, ...]
     suffix: str
     write: Callable[[Subset, list[Path], Path, Path], None]
+    fetched: tuple[str, ...] = ()
+    """The sources that are downloaded into the data's folder if it lacks them."""
 
 
 def make_subset(subset: Subset, data: Path | None, out: Path) -> tuple[Path, Path]:
     """The train and the dev file, written under `out` unless they are there already."""
     recipe = _RECIPES[subset.name]
+    if data:
+        fetch_sources(data, recipe.fetched)
     sources = [(data or Path("DATA")) / recipe.folder / name for name in recipe.files]
     for file in sources:
         if data is None or not file.is_file():
@@ -124,7 +130,7 @@ def _shuffled(items: Iterable[Item]) -> list[Item]:
 
 
 _RECIPES = {
-    "labelled": _Recipe("", _LABELLED, ".jsonl", _labelled),
+    "labelled": _Recipe("", _LABELLED, ".jsonl", _labelled, FAST_SOURCES),
     "cmrc2018": _Recipe("cmrc2018", ("train.json", "dev.json"), ".jsonl", _cmrc),
     "cloze": _Recipe(
         "cloze", ("cloze.valid.doc_query", "cloze.valid.answer", "cft.test.human"), ".txt", _cloze

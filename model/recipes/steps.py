@@ -12,6 +12,7 @@ A test fails while a shipped file differs from its record, or anything that it w
 
 from model.recipes.encoder.build import build_encoder
 from model.recipes.fast.build import build_fast
+from model.recipes.fast.examples import FAST_SOURCES
 from model.recipes.followups.build import build_followups
 from model.recipes.lexicon.build import build_lexicon
 from model.recipes.operations import build_operation_heads
@@ -47,7 +48,7 @@ STEPS = (
         build_fast,
         writes=("fast/weights.safetensors", "fast/vocabulary.json"),
         own_data=(*_WRITTEN, "yesno.train.jsonl", "blind", "seen"),
-        sources=("cmrc2018", "drcd", "imtqa", "doc2bot", "stard", "collections", "library"),
+        sources=FAST_SOURCES,
     ),
     Step(
         "followups",

@@ -13,7 +13,8 @@ from dureader.errors import needs_extra
 @click.option(
     "--data",
     type=click.Path(path_type=Path),
-    help="For paper, DuReader's folder. For the others, the one with cmrc2018/, cloze/ and c3/.",
+    help="For paper, DuReader's folder. For the others, the one with cmrc2018/, cloze/ and c3/. "
+    "ablation and summary download what they need into it.",
 )
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Default: runs/NAME.")
 @click.option(
@@ -33,8 +34,9 @@ from dureader.errors import needs_extra
 def command(
     source: str, data: Path | None, out: Path | None, jobs: int, overrides: tuple[str, ...]
 ) -> None:
-    """Train a set of configs and seeds (paper, ablation, readers), then write their report.
+    """Train a set of configs and seeds, then write their report.
 
+    NAME is paper, ablation, summary, features or readers.
     If it is stopped, the same command goes on where it was.
     """
     with needs_extra("train", "Running an experiment"):

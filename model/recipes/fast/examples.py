@@ -24,6 +24,7 @@ from model.recipes.encoder.training_set import TrainingSet
 from model.recipes.scorer.build import UNSEEN_BY_FAST
 from model.recipes.sources import LIBRARY
 
+FAST_SOURCES = ("cmrc2018", "drcd", "imtqa", "doc2bot", "stard", "collections", "library")
 LABELS = ("blind", "seen")
 # How often a source's questions are taken on average, and the numbers of rows that they keep.
 _DRAWS = {

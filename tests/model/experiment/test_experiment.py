@@ -7,9 +7,10 @@ from click.testing import CliRunner
 
 from dureader.data.questions import read_questions
 from dureader.errors import InputError
-from model.experiment import plan
+from model.experiment import plan, subsets
 from model.experiment.subsets import Subset, make_subset, split_stories
 from model.networks import NETWORKS
+from model.recipes.sources import SOURCES
 from preprocess.choice.cloze import Cloze, read_cloze
 from preprocess.config import load_config
 from serve.cli import main
@@ -141,3 +142,12 @@ def test_a_question_stands_among_distractors_of_its_own_split(tmp_path):
             [(place, start, end)] = question.answer_offsets
             assert [text.startswith(split) for text in texts] == [True] * 3
             assert texts[place][start:end] == question.answers[0]
+
+
+def test_the_ablation_asks_for_every_source_that_it_reads(tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr(subsets, "fetch_sources", lambda data, names: asked.extend(names))
+    with pytest.raises(InputError, match="is missing"):
+        make_subset(Subset(name="labelled", train=3, dev=2), tmp_path, tmp_path / "out")
+    read = {name.split("/")[0] for name in subsets._LABELLED} | {"collections", "library"}
+    assert read <= set(asked) <= set(SOURCES)
