@@ -117,8 +117,8 @@ def test_files_go_through_a_store_and_keep_their_structure(tmp_path, caplog, uni
         assert all(isinstance(value, str | int) for value in one.meta.values())
 
     asking.add_component("retriever", InMemoryBM25Retriever(store))
-    asking.add_component("ranker", DuReaderRanker("fast", top_k=3))
-    asking.add_component("reader", DuReaderReader("fast"))
+    asking.add_component("ranker", DuReaderRanker(top_k=3))
+    asking.add_component("reader", DuReaderReader())
     asking.connect("retriever.documents", "ranker.documents")
     asking.connect("ranker.documents", "reader.documents")
     asking = saved_and_loaded(asking)
