@@ -101,6 +101,7 @@ def features(
     held = {one: share for one in answers if (share := _shared(one, new)) >= _LEAST_HELD}
     near = sorted(held, key=held.__getitem__, reverse=True)[:count]
     rows = [(one.text, [(answers[one][:PASSAGE_LENGTH], 0)]) for one in near]
+    readings = network.read(new.text, rows, None) if rows else ()
     return {
         one: {
             "held": held[one],
@@ -109,7 +110,7 @@ def features(
             "rival_kind": one.kind != new.kind and _VAGUE_KINDS.isdisjoint((one.kind, new.kind)),
             "one_is_yesno": (one.kind == "yesno") != (new.kind == "yesno"),
         }
-        for one, reading in zip(near, rows and network.read(new.text, rows, None), strict=True)
+        for one, reading in zip(near, readings, strict=True)
         if reading
     }
 

@@ -96,12 +96,12 @@ class State:
 
     def add(self, collection: str, correction: Correction, replaced: list[int]) -> Correction:
         """Store a correction in place of those `replaced`. It is on the disk when this returns."""
-        fields = asdict(correction) | {"time": time.time()}
+        correction = replace(correction, time=time.time())
         with self._transaction(durable=True) as db:
             db.executemany("DELETE FROM corrections WHERE id = ?", [(one,) for one in replaced])
             insert = "INSERT INTO corrections (collection, fields) VALUES (?, ?)"
-            number = db.execute(insert, (collection, json.dumps(fields))).lastrowid
-        return Correction(**fields | {"id": number})
+            number = db.execute(insert, (collection, json.dumps(asdict(correction)))).lastrowid
+        return replace(correction, id=number or 0)
 
     def remove(self, id: int) -> None:
         with self._transaction(durable=True) as db:

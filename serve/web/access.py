@@ -81,7 +81,7 @@ class Guard:
         """Let the pages of `origins` read replies. The key travels in a header, not a cookie."""
         if self._origins:
             response.vary.add("Origin")
-        if (origin := request.headers.get("Origin")) in self._origins:
+        if (origin := request.headers.get("Origin", "")) in self._origins:
             response.access_control_allow_origin = origin
             if request.method == "OPTIONS":
                 response.access_control_allow_methods = response.allow

@@ -30,7 +30,7 @@ from serve.web.apart import Apart
 from serve.web.bodies import LARGE_BODIES
 from serve.web.lanes import WAITING, Lane, client_check
 from serve.web.metrics import Metrics
-from serve.web.schemas import AnswerRequest, Query, SearchRequest
+from serve.web.schemas import AnswerRequest, Document, Query, SearchRequest
 
 _Value = TypeVar("_Value")
 Show = Callable[[Outcome], Any]
@@ -131,7 +131,8 @@ class Service:
         self._apart.close()
 
     def _job(self, query: Query, view: View | None, top_k: int, show: Show | None = None) -> _Job:
-        source: Any = [one.source() for one in query.documents or ()]
+        given: Sequence[Document] = query.documents or ()
+        source: Any = [one.source() for one in given]
         corrections: Sequence[Entry] = ()
         if view and query.documents is None:
             source, corrections = view.index, view.entries(query.where)

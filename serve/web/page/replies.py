@@ -12,6 +12,7 @@ from dureader.answering.candidates import Candidate
 from dureader.documents import Document
 from dureader.pipeline import Outcome
 from dureader.records import Answer, Considered, PassageTrace, Result
+from dureader.retrieval.passages import Passage
 from dureader.text.clean import display
 from serve.web.page.tables import table_around
 
@@ -24,7 +25,7 @@ def shown(outcome: Outcome) -> dict[str, Any]:
     result, explanation, collection = outcome.result, outcome.explanation, outcome.collection
     is_given = collection is None or not collection.is_stored
     chosen, matches = outcome.chosen[: len(result.answers)], [] if is_given else outcome.passages
-    quoted = (*outcome.passages, *outcome.chosen, *outcome.parts)
+    quoted: list[Passage | Candidate] = [*outcome.passages, *outcome.chosen, *outcome.parts]
     documents = {one.number: one.document for one in quoted}
     origins = [_origin(one, explanation.considered) for one in chosen]
     considered = list(dict.fromkeys(explanation.considered[:_PASSAGES] + origins))
