@@ -2,9 +2,9 @@
 about: >-
   The paper's ablation, cut down for a CPU. One pass over all the labelled questions that `fast`
   learns from, each with a sentence or two around its answer and two such distractors; a narrow
-  network of hidden size 32; one seed. Entity questions have a short span as their answer, and
+  network of hidden size 32; two seeds. Entity questions have a short span as their answer, and
   description questions have whole sentences.
-seeds: [1]
+seeds: [1, 2]
 groups:
   - subset: {name: labelled, train: 30000, dev: 2000, distractors: 2}
     set:

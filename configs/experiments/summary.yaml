@@ -1,8 +1,8 @@
 # dureader experiment summary --data DATA. See docs/score.md.
 about: >-
   Does the summary layer do the work of passage ranking and of answer verification, without a loss
-  of its own? Each takes its place in turn, under the budget of the ablation. With the ablation's
-  --out, the two runs that they have in common are not trained again.
+  of its own? Each takes its place in turn, under the budget of the ablation but with one seed.
+  With the ablation's --out, the two runs that they have in common are not trained again.
 seeds: [1]
 groups:
   - subset: {name: labelled, train: 30000, dev: 2000, distractors: 2}
