@@ -11,7 +11,7 @@ from dureader.query.parse import Query
 
 # What an answer is worth if it is right, beside a sentence. In a rule or a manual, a phrase
 # without its conditions misleads more often than in plain prose.
-_CELL, _SPAN_IN_PROSE, _ENTRY = 2.0, 1.4, 1.15
+_CELL, _SPAN_IN_PROSE, _SPAN_IN_SECTION, _ENTRY = 2.0, 1.4, 0.85, 1.15
 _COST = 0.08
 """What is lost to reading a comfortable length, or for a how-to, four times that."""
 
@@ -38,6 +38,6 @@ def _fits(query: Query, candidate: Candidate) -> bool:
 def _worth(query: Query, candidate: Candidate) -> float:
     size = (candidate.end - candidate.start) / COMFORTABLE
     worth = 1 / (1 + _COST * size / (4 if query.kind == "method" else 1))
-    if candidate.method == "span" and not candidate.section:
-        return worth * _SPAN_IN_PROSE
+    if candidate.method == "span":
+        return worth * (_SPAN_IN_SECTION if candidate.section else _SPAN_IN_PROSE)
     return worth * {"cell": _CELL, "entry": _ENTRY}.get(candidate.method, 1)

@@ -48,7 +48,7 @@ def passage_features(
     top = max(max(one.score for one in passages), 1e-9)
     rows = [
         shared
-        | _of_reading(one)
+        | _of_reading(query, one)
         | _of_place(query, one.passage, coverage)
         | _of_row(one, coverage)
         | coverage.gaps(text := fold(one.passage.searchable))
@@ -112,14 +112,15 @@ def _of_question(query: Query, passages: Sequence[Passage], coverage: Coverage) 
     }
 
 
-def _of_reading(evidence: Evidence) -> Row:
+def _of_reading(query: Query, evidence: Evidence) -> Row:
     reading = evidence.reading
+    side = np.logaddexp.reduce(reading.verdict[:3]) - reading.verdict[3]
     logits = {
         "relevance": reading.relevance,
         "answerable": reading.answerable,
         "span_margin": evidence.span_margin,
         "inside": reading.inside[evidence.tokens].max(),
-        "takes_side": np.logaddexp.reduce(reading.verdict[:3]) - reading.verdict[3],
+        "takes_side": side * (query.kind == "yesno"),
     }
     return {name: min(max(float(value), -_FAR), _FAR) for name, value in logits.items()} | {
         "marked_share": float(sigmoid(reading.inside[evidence.tokens]).mean()),

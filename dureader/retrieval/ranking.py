@@ -24,7 +24,7 @@ from dureader.text.clean import fold
 from dureader.text.numbering import ARTICLE_NUMBER, article_key
 
 RETRIEVERS = ("bm25", "tfidf")
-K1, B = 1.2, 0.75
+K1, B = 0.9, 0.4  # Short passages, such as table rows, win too often at the usual 1.2 and 0.75.
 _CODE_WEIGHT = 3.0
 _APART = re.compile(r"(?<=[a-z]) (?=\d{3})")  # As in KD 310.
 _SAMPLED = 16

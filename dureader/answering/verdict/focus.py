@@ -1,7 +1,6 @@
-"""Finds the clause that decides a claim, and how much of the claim stands in it and around it."""
+"""Finds the clause that decides a claim."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -28,7 +27,6 @@ class Focus:
 
     claim: Claim
     text: str
-    headings: str
 
     @cached_property
     def words(self) -> list[tuple[str, str]]:
@@ -57,7 +55,7 @@ class Focus:
     def _scores(self) -> np.ndarray:
         """A word counts for more if few clauses hold it, or if it is of the predicate."""
         words = [word for word, _ in self.words]
-        own = np.array([[held(word, clause) for word in words] for clause, _ in self._parts])
+        own = np.array([[_held(word, clause) for word in words] for clause, _ in self._parts])
         weights = np.array(
             [_size(word) * (1 + 0.3 * (word in self.claim.predicate)) for word in words]
         )
@@ -82,11 +80,6 @@ class Focus:
         """The next clause, if it goes on about the same subject."""
         return self._parts[self._at + 1][0] if self._goes_on(self._at + 1) else ""
 
-    @property
-    def lead(self) -> str:
-        """The clause before, if that names its subject."""
-        return self._parts[self._at - 1][0] if self._goes_on(self._at) else ""
-
     @cached_property
     def sentence(self) -> str:
         stops = [at + 1 for at, (_, marks) in enumerate(self._parts) if marks != ","]
@@ -94,51 +87,8 @@ class Focus:
         stop = min((at for at in stops if at > self._at), default=len(self._parts))
         return ",".join(clause for clause, _ in self._parts[first:stop])
 
-    @cached_property
-    def _near(self) -> str:
-        return f"{self.headings}\n{self.lead}\n{self.clause}\n{self.sequel}"
 
-    @cached_property
-    def is_literal(self) -> bool:
-        """Whether the clause says all that the claim does, but for a subject named before it."""
-        before = "".join(clause for clause, _ in self._parts[: self._at])
-        named = f"{self._near}\n{before if self._goes_on(self._at) else ''}"
-        return bool(self.words) and all(
-            held(word, named if word in self.claim.subject else self.clause + self.sequel) > 0.75
-            for word, _ in self.words
-        )
-
-    def support(self) -> dict[str, float]:
-        """Whether the claim's subject, names and predicate stand there."""
-        words, near, everything = self.words, self._near, f"{self.headings}\n{self.text}"
-        groups = {
-            "words": [word for word, _ in words],
-            "subject": [word for word, _ in words if word in self.claim.subject],
-            "predicate": [word for word, _ in words if word not in self.claim.subject],
-            "last_word": [word for word, _ in words[-1:]],
-            "nouns": [word for word, tag in words if tag.startswith("n")],
-            "names": [word for word, tag in words if tag in ("nr", "ns", "nt", "nz", "eng")],
-        }
-        signals = {}
-        for place, text in (("near", near), ("anywhere", everything)):
-            for name, group in groups.items():
-                signals[f"{name}_lacking_{place}"] = _lacking(group, text)
-            signals[f"all_{place}"] = float(all(held(word, text) > 0.4 for word, _ in words))
-        asked, best = set(self.claim.whole), np.sort(self._scores)[::-1].clip(min=0.01)
-        mirrored = sum(letter in asked for letter in self.clause) / (len(self.clause) + 1)
-        absent = [word for word, _ in words if len(word) > 1 and held(word, everything) < 0.5]
-        return signals | {
-            "clause_asked": mirrored,
-            "absent_words": float(min(len(absent), 3)),
-            # The clause has the claim's wording, yet speaks of something else.
-            "swapped": float(bool(absent) and mirrored > 0.42),
-            "rival_clause": float(best[1] / best[0]) if len(best) > 1 else 0.0,
-            "clauses": float(np.log(len(self._parts))),
-            "claim_length": float(np.log1p(len(words))),
-        }
-
-
-def held(word: str, text: str) -> float:
+def _held(word: str, text: str) -> float:
     """A Chinese word is held in part by its pairs, and a little by its characters."""
     if word in text or word.isascii():
         return float(word in text)
@@ -148,9 +98,3 @@ def held(word: str, text: str) -> float:
 
 def _size(word: str) -> float:
     return min(len(word), 3) / 2
-
-
-def _lacking(words: Sequence[str], text: str) -> float:
-    """The share of the words that the text does not hold."""
-    total = sum(map(_size, words))
-    return sum(_size(word) * (1 - held(word, text)) for word in words) / total if words else 0.0

@@ -7,18 +7,27 @@ from typing import NamedTuple
 import numpy as np
 
 from dureader.answering.candidates import Candidate
-from dureader.answering.verdict.claim import parse_claim
+from dureader.answering.verdict.claim import Claim, parse_claim
 from dureader.answering.verdict.cues import find_cues
 from dureader.answering.verdict.focus import Focus
+from dureader.answering.verdict.lexicon import NEGATION
 from dureader.logistic import Head, logit, softmax
 from dureader.query.parse import Query
 from dureader.records import VERDICTS
 from dureader.text.clean import display, fold
 from dureader.text.sentences import sentences
 
+OF_READING = (
+    *(f"network_{side}" for side in (*VERDICTS, "none")),
+    *("relevance", "answerable", "meaning", "lacks_any", "look_alike", "letters"),
+)
+"""The features that come from a reading of the passage. They are 0 where a model gives none."""
 _MAX_CHARACTERS = 1000
 _TICKED = re.compile(r"[☑☒■√✓✔]\s?([^\s□☐☑☒■√✓✔]{1,8})")
-_OF_PASSAGE = ("relevance", "answerable", "meaning", "lacks_any", "look_alike", "letters")
+_EXCEPTION = re.compile(
+    r"除了?(?P<one>[^,;。]{1,20}?)[以之]?外,?(?P<rule>[^;。]+)"
+    r"|(?P<first>[^;。]+)[,(]但?(?P<other>[^,;。(]{1,20})除外"
+)
 
 
 class Verdict(NamedTuple):
@@ -35,26 +44,39 @@ def judge(heads: Mapping[str, Head], query: Query, evidence: Candidate) -> Verdi
 
 
 def verdict_features(query: Query, evidence: Candidate) -> dict[str, float]:
-    """Those of the network and of its passage are 0 where a model has none."""
+    """A ticked box or an exception says more than the wording and the network, so it mutes them."""
     claim, text = parse_claim(query.text), fold(_in_sentences(evidence)[:_MAX_CHARACTERS])
-    headings = fold(" ".join([evidence.document.title or "", *evidence.section]))
-    focus = Focus(claim, text, headings)
     logits = evidence.evidence.reading.verdict if evidence.evidence else np.zeros(4)
-    network = logit(softmax(logits)) * logits.any()
-    ticked = _TICKED.findall(text)
-    is_denied = bool(ticked) and bool(re.match("[否不无未没]", ticked[0]))
-    cues = find_cues(focus) | {"ticked": (len(ticked) == 1) * (-1.0 if is_denied else 1.0)}
-    sign = -1 if claim.negated else 1
+    network = dict(zip(OF_READING, logit(softmax(logits)) * logits.any(), strict=False))
+    stated, sign = _ticked(text) or _excepted(claim, text), -1 if claim.negated else 1
+    leanings = network | {name: sign * cue for name, cue in find_cues(Focus(claim, text)).items()}
     return {
-        **{
-            f"network_{side}": value
-            for side, value in zip((*VERDICTS, "none"), network, strict=True)
-        },
-        **{name: evidence.features.get(name, 0.0) for name in _OF_PASSAGE},
-        **{name: sign * value for name, value in cues.items()},
-        **focus.support(),
+        **{name: evidence.features.get(name, 0.0) for name in OF_READING},
+        **{name: value * (not stated) for name, value in leanings.items()},
+        "stated": sign * stated,
         "negated": claim.negated,
     }
+
+
+def _ticked(text: str) -> int:
+    """1 if the one ticked box says yes, -1 if it says no, and else 0."""
+    if len(ticked := _TICKED.findall(text)) != 1:
+        return 0
+    return -1 if re.match("[否不无未没]", ticked[0]) else 1
+
+
+def _excepted(claim: Claim, text: str) -> int:
+    """1 or -1 if a rule with an exception speaks of the claim's predicate, and else 0.
+
+    The rule holds unless the claim names the exception.
+    """
+    for found in _EXCEPTION.finditer(text):
+        rule, excepted = found["rule"] or found["first"], found["one"] or found["other"]
+        if any(word in rule for word in claim.predicate):
+            names = re.split("[、和与及或]", excepted)
+            is_named = any(name and name.strip(" 的") in claim.whole for name in names)
+            return 1 if is_named == bool(NEGATION.search(rule)) else -1
+    return 0
 
 
 def _in_sentences(one: Candidate) -> str:

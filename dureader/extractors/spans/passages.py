@@ -67,11 +67,11 @@ def _reading(material: Material, number: int, offsets: np.ndarray, logits: Logit
     own = offsets[:, 0] >= 0
     totals = np.array([np.logaddexp.reduce(side[own]) for side in (logits.start, logits.end)])
     if logits.inside is None or logits.passage is None:
-        # A network that gives only spans: the words in common with the question serve for the rest.
+        # A network that gives only spans. Words in common with the question mark the sentences.
         words = material.documents[number]
         inside = logit((material.relevance(number)[words.sentence_of] + 0.1) ** 2 / 1.25)
-        relevance = 10 * material.overlap("".join(words.words))
-        null, answerable, verdict = 0.0, totals.mean(), np.zeros(4)
+        relevance = answerable = totals.mean()
+        null, verdict = 0.0, np.zeros(4)
     else:
         inside, (long, answerable), verdict = logits.inside, logits.passage[:2], logits.passage[2:]
         # The passage's part of the softmax across passages. "No answer" has the logit 0 there.

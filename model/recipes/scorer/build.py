@@ -52,8 +52,10 @@ def fit_parts(job: Job, name: str, library: Collection[str] | None) -> None:
     trials = [one for one in all_trials(data, library) if _is_drawn(one, share)]
     marked = mark_all(model, work, [*sets.web_trials(web), *trials], ranker, held_out)
     ranker.save(folder / RANKER)
-    fit_scorer(marked).save(folder / CONFIDENCE)
-    results = cross_validate(marked)
+    # The logits of `fast` do not tell yes from no, and bare networks borrow its verdict heads.
+    wording_alone = name == "fast"
+    fit_scorer(marked, wording_alone).save(folder / CONFIDENCE)
+    results = cross_validate(marked, wording_alone)
     for line in describe(results):
         click.echo(line)
     answers = {one.answers for one in demo}

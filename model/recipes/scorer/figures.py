@@ -13,12 +13,13 @@ from model.recipes.scorer.fit import Judged, Marked, fit_scorer, judged
 _FOLDS = 4
 
 
-def cross_validate(marked: Sequence[Marked]) -> list[Judged]:
+def cross_validate(marked: Sequence[Marked], wording_alone: bool) -> list[Judged]:
     """Each trial is judged by a scorer that was fitted on other collections and documents."""
     folds = [zlib.crc32(one.trial.group.encode()) % _FOLDS for one in marked]
     results = []
     for fold in set(folds):
-        scorer = fit_scorer([one for one, own in zip(marked, folds, strict=True) if own != fold])
+        others = [one for one, own in zip(marked, folds, strict=True) if own != fold]
+        scorer = fit_scorer(others, wording_alone)
         results += [judged(scorer, m) for m, own in zip(marked, folds, strict=True) if own == fold]
     return results
 

@@ -8,7 +8,7 @@ from dureader.answering.choose import choose
 from dureader.answering.conclude import conclude
 from dureader.answering.features import EXTENT
 from dureader.answering.scorer import Scorer, no_answer
-from dureader.answering.verdict.judge import verdict_features
+from dureader.answering.verdict.judge import OF_READING, verdict_features
 from dureader.loading import Model
 from dureader.pipeline import Request, parse, scored_candidates
 from dureader.query.parse import Query
@@ -19,7 +19,7 @@ from model.recipes.scorer.trials import Trial
 
 _WEIGHTS = {"written": 0.6, "statements": 0.3, "web": 0.6, "lookups": 1.5}
 """How much a trial of each set counts, where that is not 1."""
-_UNITS, _PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 12, 30.0, 25.0, 25.0
+_UNITS, _PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 12, 30.0, 25.0, 15.0
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ def mark(model: Model, trial: Trial) -> Marked:
     return Marked(trial, query, candidates, trial.marks(candidates))
 
 
-def fit_scorer(marked: Sequence[Marked]) -> Scorer:
+def fit_scorer(marked: Sequence[Marked], wording_alone: bool) -> Scorer:
+    """With `wording_alone`, the verdict takes nothing from the network."""
     passages, extents = [], []
     for one in marked:
         weight = _WEIGHTS.get(one.trial.source, 1.0)
@@ -68,10 +69,10 @@ def fit_scorer(marked: Sequence[Marked]) -> Scorer:
     passage = fit_chance(rows, labels, _PASSAGE_PENALTY, _UNITS, of_passage, weights)
     rows, labels, weights = zip(*extents, strict=True)
     scorer = Scorer(passage, fit_chance(rows, labels, _EXTENT_PENALTY, _UNITS, names, weights))
-    return with_verdicts(scorer, marked)
+    return with_verdicts(scorer, marked, wording_alone)
 
 
-def with_verdicts(scorer: Scorer, marked: Sequence[Marked]) -> Scorer:
+def with_verdicts(scorer: Scorer, marked: Sequence[Marked], wording_alone: bool) -> Scorer:
     """The verdict learns from the evidence that the scorer would show, right or wrong."""
     rows, sides = [], []
     for one in marked:
@@ -83,7 +84,11 @@ def with_verdicts(scorer: Scorer, marked: Sequence[Marked]) -> Scorer:
                 sides.append(one.trial.asked.verdict)
     if not rows:
         return scorer
-    heads = {s: fit_chance(rows, [s == one for one in sides], _VERDICT_PENALTY) for s in VERDICTS}
+    names = [name for name in rows[0] if not (wording_alone and name in OF_READING)]
+    heads = {
+        side: fit_chance(rows, [side == one for one in sides], _VERDICT_PENALTY, names=names)
+        for side in VERDICTS
+    }
     return replace(scorer, verdicts=heads)
 
 
