@@ -75,13 +75,14 @@ def run(model: Model | Extractor, requests: Iterable[Request]) -> list[Outcome]:
 
 
 def answer(model: Model, request: Request) -> Outcome:
-    """Tries each way to read the question until one is answered, or else gives the surest."""
+    """Tries each way to read the question until one is answered."""
     collection, outcomes = open_collection(request), []
     for query in parse(request, collection):
         outcomes.append(answer_query(model, query, collection))
         if _found(outcomes[-1]) >= THRESHOLD:
             break
-    return _noted(max(outcomes, key=_found), request)
+    surest = max(outcomes, key=_found)
+    return _noted(outcomes[0] if surest.result.abstains else surest, request)
 
 
 def answer_query(model: Model, query: Query, collection: Index) -> Outcome:

@@ -35,9 +35,8 @@ def find_cues(focus: Focus) -> dict[str, float]:
         name: any(found not in claim.whole for found in re.findall(pattern, decisive))
         for name, pattern in _CUES.items()
     }
-    own, next_ = (
-        stance_of(claim, one, False) if one else 0 for one in (focus.clause, focus.sequel)
-    )
+    clauses = focus.clause, focus.sequel
+    own, following = (stance_of(claim, one, False) if one else 0 for one in clauses)
     said["forbids"] &= own < 0.9
     moods = {"can": claim.auxiliary == "can", "must": claim.auxiliary == "must"}
     opening = re.split("[,;。!?]", focus.text)[0]
@@ -47,7 +46,7 @@ def find_cues(focus: Focus) -> dict[str, float]:
         **{side: min(value, 2.0) for side, value in asdict(weigh(claim, focus.text)).items()},
         "clause_affirms": min(max(own, 0), 1),
         "clause_denies": min(max(-own, 0), 1),
-        "sequel_stance": max(min(next_, 1), -1),
+        "sequel_stance": max(min(following, 1), -1),
         **said,
         **moods,
         **{f"{mode}_if_{mood}": said[mode] and moods[mood] for mode in _MODES for mood in moods},

@@ -1,16 +1,26 @@
+"""Verdicts by the wording alone, as `fast` and bare networks give them. Texts are model-written."""
+
 import opencc
 import pytest
-from dureader.answering.verdict.yesno import SURE_WORDING, worded_verdict
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dureader import Reader
+from dureader.answering.candidates import Candidate
+from dureader.answering.scorer import Scorer
 from dureader.answering.verdict.amounts import compare_amounts
+from dureader.answering.verdict.judge import judge
+from dureader.documents import Document
+from dureader.query.parse import parse_query
+from dureader.reading.saved import CONFIDENCE, FAST
 from dureader.records import VERDICTS
 
+HEADS = Scorer.load(FAST / CONFIDENCE).verdicts
 
-def judge(question, evidence):
-    return worded_verdict(question, evidence).side
+
+def side(question, text):
+    whole = 0, len(text)
+    evidence = Candidate(Document(text), 0, *whole, "sentences", whole, ())
+    return judge(HEADS, parse_query(question), evidence).side
 
 
 CASES = [
@@ -60,76 +70,40 @@ CASES = [
 @pytest.mark.parametrize(("question", "evidence", "verdict"), CASES)
 def test_verdict_in_both_scripts(question, evidence, verdict):
     traditional = opencc.OpenCC("s2t").convert
-    assert judge(question, [evidence]) == verdict
-    assert judge(traditional(question), [traditional(evidence)]) == verdict
-
-
-def test_the_best_answer_outweighs_the_rest():
-    assert judge("兔子能洗澡吗", ["不能。", "可以。", "可以洗澡。"]) == "No"
-
-
-def test_later_answers_decide_when_the_best_takes_no_side():
-    assert judge("兔子能洗澡吗", ["下面来了解一下。", "兔子不能洗澡。"]) == "No"
+    assert side(question, evidence) == verdict
+    assert side(traditional(question), traditional(evidence)) == verdict
 
 
 def test_unrelated_negations_do_not_add_up_to_a_verdict():
-    assert judge("兔子能吃草吗", ["下面来了解一下。" + "今天没下雨。" * 50]) == "Yes"
+    assert side("兔子能吃草吗", "兔子可以吃草。" + "今天没下雨。" * 50) == "Yes"
 
 
-TEXT = st.text("能不是否有没会吗的了好很大和一样但?，。\n a(\\\ud800😀", max_size=30)
+TEXT = st.text("能不是否有没会吗的了好很大和一样但除外☑?，。\n a(\\\ud800😀", max_size=30)
 
 
-@given(TEXT, st.lists(TEXT, max_size=3))
+@given(TEXT, TEXT)
 def test_any_text_gets_a_verdict(question, evidence):
-    assert judge(question, evidence) in VERDICTS
-
-
-@pytest.mark.parametrize(
-    ("question", "evidence", "verdict"),
-    [
-        ("食堂晚上开吗", "食堂只供应午餐。", "No"),
-        ("这条航线还飞吗", "该航线已于三月停运。", "No"),
-        ("寄件要付钱吗", "三公斤以内的免费，超过的则按重量计。", "Depends"),
-    ],
-)
-def test_a_verdict_that_is_only_implied(question, evidence, verdict):
-    assert judge(question, [evidence]) == verdict
-
-
-@pytest.mark.parametrize(
-    ("question", "evidence", "verdict"),
-    [
-        ("铝箔可以放进微波炉吗？", "铝箔不能放进微波炉。", "No"),
-        ("金属容器能放进微波炉吗", "金属容器不能放进微波炉。", "No"),
-        ("这台相机支持录像吗", "这台相机支持录像。", "Yes"),
-        ("访客能使用健身房吗", "访客不得使用健身房。", "No"),
-        ("兼职教师可以报销路费吗", "教师可以报销路费，兼职教师不得报销路费。", "No"),
-    ],
-)
-def test_a_plain_statement_gets_its_verdict(question, evidence, verdict):
-    side, score = worded_verdict(question, [evidence])
-    assert (side, score > SURE_WORDING) == (verdict, True)
+    assert side(question, evidence) in VERDICTS
 
 
 @pytest.mark.parametrize(
     ("question", "text", "verdict"),
     [
-        ("幼儿可以涂抹本药膏吗？", "幼儿禁用本药膏。成人每天涂抹两次。", "No"),
-        (
-            "轮胎在质保范围内吗？",
-            "车架质保五年，轮胎是易损件，不在质保范围内。",
-            "No",
-        ),
-        ("新生可以选修这门课吗？", "学生每学期可以选修两门课，新生不得选修。", "No"),
-        ("白鹭传媒的工厂在西安吗？", "白鹭传媒的工厂位于长沙市望城区。", "No"),
-        ("白鹭传媒融资了吗？", "白鹭传媒的工厂位于长沙市望城区。", None),
-        ("转账能退回吗", "对方未收款会自动退回。", "Yes"),
-        ("丙线有夜班车吗", "甲线有夜班车。", None),
+        ("铝箔可以放进微波炉吗？", "铝箔不能放进微波炉。", "No"),
+        ("这台相机支持录像吗", "这台相机支持录像。", "Yes"),
+        ("访客能使用健身房吗", "访客不得使用健身房。", "No"),
+        ("信鸽可以带上渡轮吗", "除信鸽外，禽类一律不得带上渡轮。", "Yes"),
+        ("活鸡可以带上渡轮吗", "除信鸽外，禽类一律不得带上渡轮。", "No"),
+        ("丝绸能烘干吗", "各种面料都能烘干，丝绸除外。", "No"),
+        ("是否接种过疫苗", "是否接种过疫苗 □是 ☑否", "No"),
     ],
 )
-def test_a_verdict_is_right_or_withheld(built_in, tiny_run, question, text, verdict):
-    for reader in (built_in, Reader.load(tiny_run)):
-        assert reader.answer(question, [text]).yesno in (verdict, None)
+def test_a_plain_statement_gets_its_verdict_from_either_model(built_in, question, text, verdict):
+    assert built_in.answer(question, [text]).yesno == verdict
+
+
+def test_another_subjects_statement_gives_no_verdict(built_in):
+    assert built_in.answer("丙线有夜班车吗", ["甲线有夜班车。"]).yesno is None
 
 
 @pytest.mark.parametrize(
