@@ -95,7 +95,7 @@ def _asked_quantities(question: str) -> list[Quantity]:
 
 
 def _restated_quantity(question: str, asked: Quantity, collection: Index) -> Rewrite | None:
-    for text, is_table in _texts_near(question, asked, collection):
+    for rank, (text, is_table) in enumerate(_texts_near(question, asked, collection)):
         scale = _bands(text, asked)
         equal = [
             text[one.start : one.end]
@@ -108,7 +108,9 @@ def _restated_quantity(question: str, asked: Quantity, collection: Index) -> Rew
         if holding := [band for band in scale if band.holds(asked)]:
             # Of 满100元 and 满300元, 500元 falls under the second.
             band = min(holding, key=lambda one: (one.high - one.low, -one.low, one.high))
-            is_sure = len(scale) > 1 and (is_table or (band.high - band.low).is_finite())
+            # A text that the rest of the question matches less may be about something else.
+            is_scale = len(scale) > 1 and (is_table or (band.high - band.low).is_finite())
+            is_sure = is_scale and rank == 0
             words = text[band.start : band.end].strip()
             return Rewrite(asked.start, asked.end, words, is_sure, is_equivalent=False)
         if equal:
