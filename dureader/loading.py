@@ -26,12 +26,13 @@ class Model:
     scorer: Scorer = field(default_factory=Scorer)
     ranker: RunRanker | None = None
     """Proposes runs of sentences when a long answer is asked for."""
-    rounds: tuple[int, int] = (4, 4)
-    """How many passages it reads at first, and how many more if none of those plainly answers."""
+    rounds: tuple[int, int, int] = (4, 4, 6)
+    """How many passages it reads: at first; more, if none of those plainly answers; and more, for a
+    long answer."""
 
     def read(self, query: Query, passages: Sequence[Passage]) -> list[Evidence]:
-        first, more = self.rounds
-        more += more // 2 * (query.length == "long")
+        first, more, for_long = self.rounds
+        more = for_long if query.length == "long" else more
         return read(self.network, query, passages, first, more)
 
 
@@ -60,7 +61,7 @@ def span_model(
     spans: SpanExtractor, scorer: Scorer | None, ranker: RunRanker | None
 ) -> Model | Extractor:
     """Without a scorer, a network answers alone, so that its scores are its own."""
-    return Model(PassageNetwork(spans), scorer, ranker, (8, 0)) if scorer else spans
+    return Model(PassageNetwork(spans), scorer, ranker, (8, 0, 12)) if scorer else spans
 
 
 def fitted_parts(folder: Path | None, built_in: Path) -> tuple[Scorer | None, RunRanker | None]:

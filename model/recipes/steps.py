@@ -23,7 +23,7 @@ from model.recipes.step import Step
 _WRITTEN = ("documents", "questions")
 ENCODER = ("meaning/weights.safetensors", "meaning/tokenizer.json")
 _SEARCH = ("lexicon.safetensors", "cells.json")
-_TRIALS = (*_WRITTEN, "blind", "small", "verdicts.jsonl", "demo-test.labels.jsonl")
+_TRIALS = (*_WRITTEN, "blind", "pooled.jsonl", "small", "verdicts.jsonl", "demo-test.labels.jsonl")
 _TRIAL_SOURCES = ("cmrc2018", "imtqa", "stard", "collections", "library", "dureader-demo")
 STEPS = (
     Step(

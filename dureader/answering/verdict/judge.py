@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dureader.answering.candidates import Candidate
+from dureader.answering.coverage import Coverage
 from dureader.answering.verdict.claim import Claim, parse_claim
 from dureader.answering.verdict.cues import find_cues
 from dureader.answering.verdict.focus import Focus
@@ -17,11 +18,9 @@ from dureader.records import VERDICTS
 from dureader.text.clean import display, fold
 from dureader.text.sentences import sentences
 
-OF_READING = (
-    *(f"network_{side}" for side in (*VERDICTS, "none")),
-    *("relevance", "answerable", "meaning", "lacks_any", "look_alike", "letters"),
-)
+OF_READING = (*(f"network_{side}" for side in (*VERDICTS, "none")), "relevance", "answerable")
 """The features that come from a reading of the passage. They are 0 where a model gives none."""
+_GAPS = ("meaning", "lacks_any", "look_alike", "letters")
 _MAX_CHARACTERS = 1000
 _TICKED = re.compile(r"[☑☒■√✓✔]\s?([^\s□☐☑☒■√✓✔]{1,8})")
 _EXCEPTION = re.compile(
@@ -46,12 +45,15 @@ def judge(heads: Mapping[str, Head], query: Query, evidence: Candidate) -> Verdi
 def verdict_features(query: Query, evidence: Candidate) -> dict[str, float]:
     """A ticked box or an exception says more than the wording and the network, so it mutes them."""
     claim, text = parse_claim(query.text), fold(_in_sentences(evidence)[:_MAX_CHARACTERS])
+    whole = fold(" ".join([evidence.document.title or "", *evidence.section, text]))
+    gaps = Coverage(query, [whole]).gaps(whole)
     logits = evidence.evidence.reading.verdict if evidence.evidence else np.zeros(4)
     network = dict(zip(OF_READING, logit(softmax(logits)) * logits.any(), strict=False))
     stated, sign = _ticked(text) or _excepted(claim, text), -1 if claim.negated else 1
     leanings = network | {name: sign * cue for name, cue in find_cues(Focus(claim, text)).items()}
     return {
         **{name: evidence.features.get(name, 0.0) for name in OF_READING},
+        **{name: gaps[name] for name in _GAPS},
         **{name: value * (not stated) for name, value in leanings.items()},
         "stated": sign * stated,
         "negated": claim.negated,

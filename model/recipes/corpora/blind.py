@@ -2,8 +2,9 @@
 
 `data/blind` asks of the library's real collections. Its questions were written from the file names
 alone and labelled afterwards, so they are short, bare and often unanswerable, as users' are.
-`data/seen` has the same form, but was written from the text. `data/small` holds small model-written
-documents, each with its questions.
+`data/pooled.jsonl` adds places that those labels missed: a reader gave them, and a model judged that
+they answer too. `data/seen` has the form of `data/blind`, but was written from the text.
+`data/small` holds small model-written documents, each with its questions.
 """
 
 import json
@@ -51,7 +52,11 @@ class LabelledCollection:
 
 
 def library_questions(
-    data: Path, drops: Counter[str], labels: str = "blind", only: Collection[str] | None = None
+    data: Path,
+    drops: Counter[str],
+    labels: str = "blind",
+    only: Collection[str] | None = None,
+    pooled: bool = False,
 ) -> Iterator[LabelledCollection]:
     """Each collection in `data`/library that has questions in the folder `labels`."""
     for file in sorted((DATA / labels).glob("*.jsonl")):
@@ -62,8 +67,10 @@ def library_questions(
         named = ((path.relative_to(folder).as_posix(), path.read_bytes()) for path in files)
         documents = [document for one in named for document in extract(*one)]
         numbers, questions = {one.id: n for n, one in enumerate(documents)}, []
+        added = _pooled(file.stem) if pooled else {}
         for record in _records(file):
-            found = [[_place(documents, numbers, p) for p in one] for one in record["answers"]]
+            stored = record["answers"] + added.get(record["question"], [])
+            found = [[_place(documents, numbers, p) for p in one] for one in stored]
             answers = [list(filter(None, one)) for one in found if all(one)]
             if record["answers"] and not answers:
                 drops["its place is no longer in the text"] += 1
@@ -88,6 +95,11 @@ def small_documents(drops: Counter[str]) -> Iterator[LabelledCollection]:
                 kind = "howto" if "steps" in form else "yesno" if verdict else "short"
                 questions.append(Labelled(question, kind, answers, verdict))
             yield LabelledCollection(f"{file.stem}/{number}", documents, questions)
+
+
+def _pooled(name: str) -> dict[str, list[Any]]:
+    records = _records(DATA / "pooled.jsonl")
+    return {one["question"]: one["answers"] for one in records if one["collection"] == name}
 
 
 def _records(file: Path) -> Iterator[dict[str, Any]]:

@@ -19,7 +19,7 @@ from model.recipes.scorer.trials import Trial
 
 _WEIGHTS = {"written": 0.6, "statements": 0.3, "web": 0.6, "lookups": 1.5}
 """How much a trial of each set counts, where that is not 1."""
-_UNITS, _PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 12, 30.0, 25.0, 15.0
+_UNITS, _PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 12, 30.0, 25.0, 10.0
 
 
 @dataclass(frozen=True)

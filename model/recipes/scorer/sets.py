@@ -34,9 +34,7 @@ _PAGE_MARGIN = 400
 
 def library_trials(data: Path, names: Collection[str] | None = None) -> Iterator[Trial]:
     """The blind questions of the library's collections, or of those with these `names`."""
-    for one in library_questions(data, Counter()):
-        if names is not None and one.name not in names:
-            continue
+    for one in library_questions(data, Counter(), only=names, pooled=True):
         index, generator = Index.of(one.documents), random.Random(one.name)
         for asked in one.questions:
             yield Trial(asked, index, "blind", one.name)
