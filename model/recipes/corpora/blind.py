@@ -2,8 +2,8 @@
 
 `data/blind` asks of the library's real collections. Its questions were written from the file names
 alone and labelled afterwards, so they are short, bare and often unanswerable, as users' are.
-`data/pooled.jsonl` adds places that those labels missed: a reader gave them, and a model judged that
-they answer too. `data/seen` has the form of `data/blind`, but was written from the text.
+`data/pooled.jsonl` adds places that those labels missed: a reader gave them, and a model judged
+that they answer too. `data/seen` has the form of `data/blind`, but was written from the text.
 `data/small` holds small model-written documents, each with its questions.
 """
 
