@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 _READINGS = 2
 """A character's later readings are rare ones."""
@@ -45,7 +46,7 @@ def _tables() -> tuple[dict[str, str], dict[str, str]]:
 
     It reads pypinyin's table alone: importing the package would load all its phrases as well.
     """
-    file = distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json")
+    file = Path(str(distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json")))
     table = json.loads(file.read_text(encoding="utf-8"))
     usual, characters = {}, defaultdict[str, str](str)
     for character in _common_characters():
