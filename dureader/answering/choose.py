@@ -5,15 +5,17 @@ from dataclasses import replace
 from itertools import accumulate
 
 from dureader.answering.candidates import Candidate
-from dureader.answering.extents import COMFORTABLE
 from dureader.answering.versions import latest_first
 from dureader.query.parse import Query
 
 # What an answer is worth if it is right, beside a sentence. In a rule or a manual, a phrase
 # without its conditions misleads more often than in plain prose.
-_CELL, _SPAN_IN_PROSE, _SPAN_IN_SECTION, _ENTRY = 2.0, 1.4, 0.85, 1.15
-_COST = 0.08
-"""What is lost to reading a comfortable length, or for a how-to, four times that."""
+_CELL, _SPAN_IN_PROSE, _SPAN_IN_SECTION, _ENTRY = 2.0, 1.35, 0.85, 1.15
+_COST, _COST_OF_STEPS = 0.05, 0.02
+"""A longer answer is likelier to hold what was asked, but its worth falls with its length to
+this power. A how-to's falls more slowly."""
+_GLANCE = 10
+"""Characters that are added to every length, so that a few more do not count."""
 
 
 def choose(query: Query, candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -36,8 +38,8 @@ def _fits(query: Query, candidate: Candidate) -> bool:
 
 
 def _worth(query: Query, candidate: Candidate) -> float:
-    size = (candidate.end - candidate.start) / COMFORTABLE
-    worth = 1 / (1 + _COST * size / (4 if query.kind == "method" else 1))
+    cost = _COST_OF_STEPS if query.kind == "method" else _COST
+    worth = (candidate.end - candidate.start + _GLANCE) ** -cost
     if candidate.method == "span":
         return worth * (_SPAN_IN_SECTION if candidate.section else _SPAN_IN_PROSE)
     return worth * {"cell": _CELL, "entry": _ENTRY}.get(candidate.method, 1)

@@ -87,6 +87,7 @@ class Coverage:
             "lacks_first": float(lacking[:1].sum()),
             "lacks_last": float(lacking[-1:].sum()),
             **{f"lacks_{name}": min(float(lacking @ own), 2) for name, own in self._groups.items()},
+            "swapped": self._swapped(lacking, text),
             # 有线充电 was asked and the text has 无线充电, or 总经理 and it has only 经理.
             "look_alike": float(any(self._has_look_alike(word, text) for word in missing)),
         }
@@ -109,6 +110,14 @@ class Coverage:
             return False
         has_suffix = re.match(r"[a-z0-9+]", asked.partition(name)[2])
         return bool(has_suffix) or any(name in word and name != word for word in self.words)
+
+    def _swapped(self, lacking: np.ndarray, text: str) -> float:
+        """High if the text has the question word for word, but for one word that it lacks."""
+        if not lacking.any():
+            return 0.0
+        rest = self.question.replace(self.words[int(lacking.argmax())], " ")
+        pairs = [a + b for a, b in pairwise(rest) if a.isalnum() and b.isalnum()]
+        return float(lacking.max()) * sum(pair in text for pair in pairs) / (len(pairs) + 1)
 
     def _has_look_alike(self, word: str, text: str) -> bool:
         following = self.question.partition(word)[2][:1].strip()

@@ -20,7 +20,7 @@ from dureader.text.sentences import sentences
 
 OF_READING = (*(f"network_{side}" for side in (*VERDICTS, "none")), "relevance", "answerable")
 """The features that come from a reading of the passage. They are 0 where a model gives none."""
-_GAPS = ("meaning", "lacks_any", "look_alike", "letters")
+_GAPS = ("meaning", "lacks_any", "look_alike", "swapped", "letters")
 _MAX_CHARACTERS = 1000
 _TICKED = re.compile(r"[☑☒■√✓✔]\s?([^\s□☐☑☒■√✓✔]{1,8})")
 _EXCEPTION = re.compile(
@@ -49,7 +49,7 @@ def verdict_features(query: Query, evidence: Candidate) -> dict[str, float]:
     gaps = Coverage(query, [whole]).gaps(whole)
     logits = evidence.evidence.reading.verdict if evidence.evidence else np.zeros(4)
     network = dict(zip(OF_READING, logit(softmax(logits)) * logits.any(), strict=False))
-    stated, sign = _ticked(text) or _excepted(claim, text), -1 if claim.negated else 1
+    stated, sign = _ticked(claim, text) or _excepted(claim, text), -1 if claim.negated else 1
     leanings = network | {name: sign * cue for name, cue in find_cues(Focus(claim, text)).items()}
     return {
         **{name: evidence.features.get(name, 0.0) for name in OF_READING},
@@ -60,9 +60,11 @@ def verdict_features(query: Query, evidence: Candidate) -> dict[str, float]:
     }
 
 
-def _ticked(text: str) -> int:
-    """1 if the one ticked box says yes, -1 if it says no, and else 0."""
-    if len(ticked := _TICKED.findall(text)) != 1:
+def _ticked(claim: Claim, text: str) -> int:
+    """1 if the one ticked box on the claim's line says yes, -1 if it says no, and else 0."""
+    lines = [text[start:end] for start, end in sentences(text)]
+    line = max(lines, key=lambda one: sum(letter in one for letter in claim.whole), default="")
+    if len(ticked := _TICKED.findall(line)) != 1:
         return 0
     return -1 if re.match("[否不无未没]", ticked[0]) else 1
 

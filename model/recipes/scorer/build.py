@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -17,6 +18,7 @@ from model.ranking.fit import fit_rankers
 from model.ranking.runs import RunSettings
 from model.recipes.ranker.pages import FOLDS, demo_questions, model_labelled, page_examples
 from model.recipes.scorer import sets
+from model.recipes.scorer.absent import absent_trials
 from model.recipes.scorer.figures import cross_validate, describe, rouge
 from model.recipes.scorer.fit import Marked, fit_scorer, mark
 from model.recipes.scorer.memory import Remembering
@@ -73,11 +75,13 @@ def fit_page_rankers(model: Model, questions: Sequence[Question], share: float) 
 
 
 def all_trials(data: Path, library: Collection[str] | None) -> Iterator[Trial]:
-    yield from sets.library_trials(data, library)
-    yield from sets.small_trials()
     yield from sets.written_trials(data)
     yield from sets.wikipedia_trials(data)
-    yield from sets.table_trials(data)
+    for one in chain(
+        sets.library_trials(data, library), sets.small_trials(), sets.table_trials(data)
+    ):
+        yield one
+        yield from absent_trials(one)
 
 
 def mark_all(

@@ -17,7 +17,7 @@ from dureader.retrieval.search import search
 from model.fitting import fit_chance
 from model.recipes.scorer.trials import Trial
 
-_WEIGHTS = {"written": 0.6, "statements": 0.3, "web": 0.6, "lookups": 1.5}
+_WEIGHTS = {"written": 0.6, "absent": 0.6, "web": 0.6, "lookups": 1.5}
 """How much a trial of each set counts, where that is not 1."""
 _UNITS, _PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 12, 30.0, 25.0, 10.0
 
