@@ -10,10 +10,9 @@ from dureader.query.parse import Query
 
 # What an answer is worth if it is right, beside a sentence. In a rule or a manual, a phrase
 # without its conditions misleads more often than in plain prose.
-_CELL, _SPAN_IN_PROSE, _SPAN_IN_SECTION, _ENTRY = 2.0, 1.35, 0.85, 1.15
-_COST, _COST_OF_STEPS = 0.05, 0.02
-"""A longer answer is likelier to hold what was asked, but its worth falls with its length to
-this power. A how-to's falls more slowly."""
+_CELL, _SPAN_IN_PROSE, _SPAN_IN_SECTION, _ENTRY = 2.0, 1.3, 0.85, 1.15
+_COST = 0.07
+"""A longer answer is likelier to hold what was asked. Its worth falls as this power of its size."""
 _GLANCE = 10
 """Characters that are added to every length, so that a few more do not count."""
 
@@ -23,7 +22,7 @@ def choose(query: Query, candidates: Sequence[Candidate]) -> list[Candidate]:
     if runs := [one for one in candidates if one.is_run]:
         scores = accumulate((one.score for one in runs), min)
         return [replace(one, score=score) for one, score in zip(runs, scores, strict=True)]
-    by_worth = sorted(candidates, key=lambda one: -one.score * _worth(query, one))
+    by_worth = sorted(candidates, key=lambda one: -one.score * _worth(one))
     fitting = [one for one in by_worth if _fits(query, one)] or by_worth
     chosen = {one.evidence: one for one in reversed(fitting)}.values()
     return latest_first(query, sorted(chosen, key=lambda one: -one.score))
@@ -37,9 +36,8 @@ def _fits(query: Query, candidate: Candidate) -> bool:
     return not (candidate.is_short and (query.length == "long" or needs_more))
 
 
-def _worth(query: Query, candidate: Candidate) -> float:
-    cost = _COST_OF_STEPS if query.kind == "method" else _COST
-    worth = (candidate.end - candidate.start + _GLANCE) ** -cost
+def _worth(candidate: Candidate) -> float:
+    worth = (candidate.end - candidate.start + _GLANCE) ** -_COST
     if candidate.method == "span":
         return worth * (_SPAN_IN_SECTION if candidate.section else _SPAN_IN_PROSE)
     return worth * {"cell": _CELL, "entry": _ENTRY}.get(candidate.method, 1)

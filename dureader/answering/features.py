@@ -188,14 +188,12 @@ def _add_comparisons(rows: Sequence[Row], evidence: Sequence[Evidence]) -> None:
             row[f"{name}_behind"] = row[name] - best
     beliefs = np.array([(row["relevance"] + row["answerable"]) / 2 for row in rows])
     shares, wordings = softmax(beliefs), np.array([one.wording for one in evidence])
-    numbers = np.array([one.passage.number for one in evidence])
     for i, row in enumerate(rows):
         others, agrees = np.arange(len(rows)) != i, wordings == wordings[i]
         row["share"] = logit(shares[i] * 0.98)
         row["agreement"] = sigmoid(beliefs[others & agrees]).sum().clip(max=2)
         row["rival"] = sigmoid(beliefs[~agrees].max(initial=-_FAR))
         row["best_other"] = beliefs[others].max(initial=-_FAR)
-        row["document_share"] = shares[numbers == numbers[i]].sum()
 
 
 def _letters(text: str) -> str:

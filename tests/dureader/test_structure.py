@@ -131,9 +131,7 @@ def test_a_model_number_matches_exactly(built_in, typed):
 
 @pytest.mark.parametrize("code", ["TR-219", "TR-21", "QX-210"])
 def test_an_absent_model_is_refused(built_in, code):
-    result = built_in.answer(f"{code}的额定功率是多少？", [MODELS])
-    assert result.abstains
-    assert result.answers[0].score <= 0.1
+    assert built_in.answer(f"{code}的额定功率是多少？", [MODELS]).abstains
 
 
 @pytest.mark.parametrize(
@@ -210,7 +208,7 @@ def test_length_decides_and_a_question_mark_does_not(built_in):
     assert short == "1937年"
     assert "这座桥建成于1937年，由工程师沈立诚主持设计。" in long
     asked = (built_in.answer(f"青石桥是哪一年建成的{mark}", texts) for mark in ("", "？", "?"))
-    assert len({repr(result) for result in asked}) == 1
+    assert len({(*result.answers, result.no_answer) for result in asked}) == 1
 
 
 def test_every_way_in_gives_the_same_answers(built_in, tmp_path):

@@ -33,10 +33,13 @@ _PAGE_MARGIN = 400
 
 
 def library_trials(data: Path, names: Collection[str] | None = None) -> Iterator[Trial]:
-    """The blind questions of the library's collections, or of those with these `names`."""
-    for one in library_questions(data, Counter(), only=names, pooled=True):
+    """The blind questions of the library's collections, or of those with these `names`.
+
+    Lookups come from all of them, as no network trains on those.
+    """
+    for one in library_questions(data, Counter(), pooled=True):
         index, generator = Index.of(one.documents), random.Random(one.name)
-        for asked in one.questions:
+        for asked in one.questions if names is None or one.name in names else ():
             yield Trial(asked, index, "blind", one.name)
             draw = random.Random(asked.question)
             if asked.kind in ("compound", "typo") or (share := draw.random()) > _PASTED_SHARE:

@@ -44,7 +44,7 @@ def test_a_failed_run_spares_the_others_and_the_same_command_goes_on(cloze_file,
     shutil.copy(cloze_file, late)
     result = CliRunner().invoke(main, arguments)
     assert "2 of 3 runs are done" in result.stderr
-    assert result.stdout.strip() == str(out / "report/report.html")
+    assert result.stdout.splitlines()[-1] == str(out / "report/report.html")
     [table] = json.loads((out / "report/tables.json").read_bytes())["tables"]
     by_seed = {row[0]: row[2].split(", ") for row in table["rows"]}
     assert (by_seed["most_frequent"], len(by_seed["attentive"])) == (["40.0"], 2)

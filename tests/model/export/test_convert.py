@@ -25,7 +25,8 @@ def test_an_export_gives_paddles_logits_on_real_text(tiny_run, tiny_export):
     )
     for by_paddle, by_onnx in zip(*readings, strict=True):
         for expected, found in zip(by_paddle.logits, by_onnx.logits, strict=True):
-            assert max(abs(a - b).max() for a, b in zip(expected, found, strict=True)) < 1e-4
+            for name in ("start", "end", "attention"):
+                assert abs(getattr(expected, name) - getattr(found, name)).max() < 1e-4
 
 
 def test_the_int8_graph_has_quantised_lstms(tiny_export):

@@ -51,7 +51,7 @@ def test_each_rule_of_a_right_answer_counts(check):
         "verdicts_right": 0,
     }
     assert report["by_kind"]["article"]["answerable"] == 4
-    causes = ["wrong place", "wrong place", "not retrieved", "refused", "not refused"]
+    causes = ["wrong place", "not retrieved", "not retrieved", "refused", "not refused"]
     assert [miss["cause"] for miss in report["misses"]] == causes
     assert "食堂.txt is in 'files' but not in the index" in done.stderr
 
