@@ -136,7 +136,7 @@ def test_a_damaged_model_is_explained(tiny_run, tiny_export, tmp_path, name, con
 
 BASE_INSTALL = """
 import sys
-sys.modules.update(dict.fromkeys(["paddle", "gensim", "numba", "onnx", "yaml"]))
+sys.modules.update(dict.fromkeys(["paddle", "gensim", "numba", "onnx"]))
 """
 CLI = "from serve.cli import main; main()"
 

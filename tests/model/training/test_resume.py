@@ -20,6 +20,7 @@ from model.training.run import train
 from preprocess.config import TrainSettings
 from preprocess.pipeline import prepare
 from preprocess.sources import SAMPLE
+from preprocess.store import Store
 from serve.cli import main
 from tests.conftest import TINY, snapshot
 from tests.model.training.runs import (
@@ -48,7 +49,7 @@ def test_kills_at_every_stage_change_no_weight(tmp_path):
         saved = load_checkpoint(out)
         return saved and saved[0].step
 
-    assert kill("000001.safetensors:1") is None
+    assert kill("000001.shard:1") is None
     assert list(out.glob("cache/*.shards/train/.000001.*.partial"))
     assert not (out / "report.json").exists()
     assert kill("update:3") == 2
@@ -118,8 +119,8 @@ def test_jieba_gives_word_classes_to_every_run_but_one_begun_without(
             patch.setattr("model.training.run.with_word_classes", lambda config, out: config)
         train(config, tmp_path)
     train(config, tmp_path, resume=True)
-    [features] = tmp_path.glob("cache/*/train/features.bin")
-    assert any(features.read_bytes()) != begun_without
+    [cache] = tmp_path.glob("cache/*/train")
+    assert Store(cache).example(0).passages[0].features.any() != begun_without
     assert Reader.load(tmp_path).answer("谁", ["我"]).answers
 
 
