@@ -19,8 +19,12 @@ def fit_chance(
     units: int = 0,
     names: Sequence[str] | None = None,
     weights: Sequence[float] | None = None,
+    members: int = 1,
 ) -> Head:
-    """Logistic regression with an L2 `penalty`, plus so many hidden `units`."""
+    """Logistic regression with an L2 `penalty`, plus so many hidden `units`.
+
+    Where hidden units start sways rare cases, so the logits of several `members` can be averaged.
+    """
     names, wanted = names or list(rows[0]), np.array(labels, np.float64)
     counts = np.ones(len(wanted)) if weights is None else np.array(weights)
 
@@ -29,7 +33,7 @@ def fit_chance(
         return counts @ losses, counts * (expit(logits) - wanted)
 
     table = np.array([[row[name] for name in names] for row in rows], np.float32)
-    return _fit(table, names, loss, penalty, units)
+    return _mean([_fit(table, names, loss, penalty, units, seed) for seed in range(members)])
 
 
 def fit_choice(
@@ -50,7 +54,16 @@ def fit_choice(
     return _fit(table.astype(np.float32), names, loss, penalty, units)
 
 
-def _fit(table: np.ndarray, names: Sequence[str], loss: Loss, penalty: float, units: int) -> Head:
+def _mean(heads: Sequence[Head]) -> Head:
+    count = len(heads)
+    weights = {name: sum(one.weights[name] for one in heads) / count for name in heads[0].weights}
+    hidden = [[*unit[:-1], unit[-1] / count] for one in heads for unit in one.hidden]
+    return Head(weights, sum(one.bias for one in heads) / count, hidden)
+
+
+def _fit(
+    table: np.ndarray, names: Sequence[str], loss: Loss, penalty: float, units: int, seed: int = 0
+) -> Head:
     """The features are standardised while fitting, and the result takes them as they are."""
     mean, spread = table.mean(axis=0, dtype=float), table.std(axis=0, dtype=float).clip(min=0.2)
     x, width = (
@@ -73,7 +86,7 @@ def _fit(table: np.ndarray, names: Sequence[str], loss: Loss, penalty: float, un
         gradient = np.append(inner.T @ x, slope @ hidden) + 2 * penalty * held
         return value + penalty * held @ held, gradient
 
-    start = np.random.default_rng(0).normal(0, 0.1, len(free))
+    start = np.random.default_rng(seed).normal(0, 0.1, len(free))
     options = {"maxiter": 200, "ftol": 1e-6}
     layer, output = parts(
         minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x

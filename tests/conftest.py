@@ -28,7 +28,7 @@ def snapshot(folder):
 def pytest_sessionfinish(session):
     """In CI everything that a test needs is installed, so a skip is a fault."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter.stats.get("skipped"):
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nTests were skipped, which fails in CI.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 

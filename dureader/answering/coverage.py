@@ -20,6 +20,8 @@ _NAME_TAGS = ("nr", "ns", "nt", "nz")
 _LATIN = re.compile(r"[a-z]{2,}")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _COUNTED = re.compile(r"(?:几|多少)(?=\w)")
+_MEASURE_WORD = re.compile(r"几[^乎何率]")
+"""Once 几 is gone, its measure word would join the next one, as 本 would in 借几本书."""
 _MEASURES = {
     "多久|多长时间|期限": {"time", "months", "个工作日", "工作日"},
     "钱|[价费]": {"yuan", "美元"},
@@ -33,7 +35,7 @@ class Coverage:
 
     def __init__(self, query: Query, texts: Sequence[str]) -> None:
         """`texts` are those of all the passages found."""
-        self.question = topic(query.bare[-_MAX_CHARACTERS:])
+        self.question = topic(_MEASURE_WORD.sub(r"\g<0> ", query.bare[-_MAX_CHARACTERS:]))
         self._letters = set(filter(str.isalnum, self.question))
         tagged = {
             word: tag

@@ -57,6 +57,11 @@ def passage_features(
         | {"search": one.passage.score / top, "search_rank": np.log1p(one.rank)}
         for one in evidence
     ]
+    for row in rows:
+        # A cell's row is not named and a word is nowhere; or its column is not, but another is.
+        elsewhere = max(row["lacks_any"] - row["anywhere_lacks_any"], 0)
+        row["row_absent"] = row["row_unnamed"] * row["anywhere_lacks_any"]
+        row["column_elsewhere"] = row["column_unnamed"] * elsewhere
     _add_comparisons(rows, evidence)
     return rows, coverage
 

@@ -17,9 +17,10 @@ from dureader.retrieval.search import search
 from model.fitting import fit_chance
 from model.recipes.scorer.trials import Trial
 
-_WEIGHTS = {"written": 0.6, "absent": 0.6, "web": 0.6, "lookups": 1.5}
+_WEIGHTS = {"written": 0.6, "absent": 0.3, "imtqa": 3.0, "web": 0.6, "lookups": 1.5}
 """How much a trial of each set counts, where that is not 1."""
-_UNITS, _PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 12, 30.0, 25.0, 10.0
+_UNITS, _MEMBERS = 12, 4
+_PASSAGE_PENALTY, _EXTENT_PENALTY, _VERDICT_PENALTY = 30.0, 25.0, 10.0
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,10 @@ def fit_scorer(marked: Sequence[Marked], wording_alone: bool) -> Scorer:
     names = list(passages[0][0])
     rows, labels, weights = zip(*passages, strict=True)
     of_passage = [name for name in names if not name.startswith(EXTENT)]
-    passage = fit_chance(rows, labels, _PASSAGE_PENALTY, _UNITS, of_passage, weights)
+    passage = fit_chance(rows, labels, _PASSAGE_PENALTY, _UNITS, of_passage, weights, _MEMBERS)
     rows, labels, weights = zip(*extents, strict=True)
-    scorer = Scorer(passage, fit_chance(rows, labels, _EXTENT_PENALTY, _UNITS, names, weights))
-    return with_verdicts(scorer, marked, wording_alone)
+    extent = fit_chance(rows, labels, _EXTENT_PENALTY, _UNITS, names, weights, _MEMBERS)
+    return with_verdicts(Scorer(passage, extent), marked, wording_alone)
 
 
 def with_verdicts(scorer: Scorer, marked: Sequence[Marked], wording_alone: bool) -> Scorer:
