@@ -11,6 +11,8 @@ from dureader.query.parse import Query
 # What an answer is worth if it is right, beside a sentence. In a rule or a manual, a phrase
 # without its conditions misleads more often than in plain prose.
 _CELL, _SPAN_IN_PROSE, _SPAN_IN_SECTION, _ENTRY = 2.0, 1.3, 0.85, 1.15
+_STEPS = 1.1
+"""The list that the best sentences belong to, beside that list with more text around it."""
 _COST = 0.07
 """A longer answer is likelier to hold what was asked. Its worth falls as this power of its size."""
 _GLANCE = 10
@@ -40,4 +42,6 @@ def _worth(candidate: Candidate) -> float:
     worth = (candidate.end - candidate.start + _GLANCE) ** -_COST
     if candidate.method == "span":
         return worth * (_SPAN_IN_SECTION if candidate.section else _SPAN_IN_PROSE)
+    if candidate.method == "steps" and candidate.features.get("extent_width_0"):
+        return worth * _STEPS
     return worth * {"cell": _CELL, "entry": _ENTRY}.get(candidate.method, 1)

@@ -20,20 +20,22 @@ _OPENING = 60  # Characters in which a text gives its own name.
 
 
 def is_cited(query: Query, passage: Passage) -> bool:
-    """Whether the passage is of the article, or under the heading, whose number was asked for."""
-    return query.article is not None and query.article in set(articles_of(passage))
+    """Whether the passage is of the article, or under the heading, whose number was asked for.
+
+    If the question gives a title in 《》, that must be its document's.
+    """
+    if query.article is None or query.article not in set(articles_of(passage)):
+        return False
+    titles = re.findall("《(.+?)》", fold(query.text))
+    return not titles or any(_is_named(title, passage) for title in titles)
 
 
 def is_asked_whole(query: Query, passage: Passage) -> bool:
-    """Whether the question cites the passage's article, and otherwise only names its document.
-
-    A short name keeps the order of the full one, as 道交法 does of 道路交通安全法.
-    """
+    """Whether the question cites the passage's article, and otherwise only names its document."""
     if not is_cited(query, passage):
         return False
     rest = "".join(filter(str.isalnum, ARTICLE_NUMBER.sub("", fold(query.text), count=1)))
-    full_name = iter(fold(passage.path + passage.document.text[:_OPENING]))
-    return all(letter in full_name for letter in _ASKS_FOR_TEXT.sub("", rest))
+    return _is_named(_ASKS_FOR_TEXT.sub("", rest), passage)
 
 
 def cited_extent(query: Query, passage: Passage) -> Range:
@@ -49,6 +51,12 @@ def cited_extent(query: Query, passage: Passage) -> Range:
         return start, first.end
     under = takewhile(lambda one: one.kind != Kind.HEADING or one.level > first.level, rest)
     return start, max(one.end for one in (first, *under))
+
+
+def _is_named(name: str, passage: Passage) -> bool:
+    """A short name keeps the order of the full one, as 道交法 does of 道路交通安全法."""
+    full_name = iter(fold(passage.path + passage.document.text[:_OPENING]))
+    return all(letter in full_name for letter in name.replace("中华人民共和国", ""))
 
 
 def _number(document: Document, start: int) -> str | None:

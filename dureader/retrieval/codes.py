@@ -26,8 +26,12 @@ def with_codes(query: Query, passages: Sequence[Passage]) -> list[Passage]:
 
 def holds(text: str, code: str) -> bool:
     """KD-310, kd310 and KD 310 are one code, and KD-3100 and KD-310S are others."""
+    return spellings(code).search(fold(text)) is not None
+
+
+def spellings(code: str) -> re.Pattern[str]:
     letters = r"[-_ ]?".join(re.escape(character) for character in code)
-    return re.search(rf"(?<![a-z0-9]){letters}(?![a-z0-9])", fold(text)) is not None
+    return re.compile(rf"(?<![a-z0-9]){letters}(?![a-z0-9])", re.IGNORECASE)
 
 
 def _parts(codes: Sequence[str], passage: Passage) -> list[Passage]:

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from dureader.query.history import Turn
 from dureader.query.parse import Query, parse_query
 from dureader.retrieval.index import Index
+from dureader.rewriting.codes import respell_code
 from dureader.rewriting.followups.resolve import fitted_heads, searcher, standalone
 from dureader.rewriting.glossary import Glossary
 from dureader.rewriting.names import other_name
@@ -47,7 +48,8 @@ def _wordings(
     typo = cache(partial(mend_typo, vocabulary=collection.vocabulary))
     name = cache(partial(other_name, collection=collection, glossary=glossary))
     value = cache(partial(restate_value, collection=collection))
-    rewriters = (typo, typo, name, value)
+    code = cache(partial(respell_code, collection=collection))
+    rewriters = (typo, typo, name, value, code)
     sure = (_rewritten(one, rewriters, only_sure=True) for one in questions)
     doubtful = (_rewritten(one, rewriters, only_sure=False) for one in questions[:1])
     seen = set()
