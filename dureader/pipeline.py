@@ -48,6 +48,8 @@ class Request:
     threshold: float = THRESHOLD
     glossary: Glossary = ()
     """Groups of words that mean the same."""
+    one_quote: bool = False
+    """Whether the answer is never put together from parts, as a data set's is not."""
 
 
 @dataclass(frozen=True)
@@ -78,18 +80,19 @@ def answer(model: Model, request: Request) -> Outcome:
     """Tries each way to read the question until one is answered."""
     collection, outcomes = open_collection(request), []
     for query in parse(request, collection):
-        outcomes.append(answer_query(model, query, collection))
+        outcomes.append(answer_query(model, query, collection, request.one_quote))
         if _found(outcomes[-1]) >= THRESHOLD:
             break
     surest = max(outcomes, key=_found)
     return _noted(outcomes[0] if surest.result.abstains else surest, request)
 
 
-def answer_query(model: Model, query: Query, collection: Index) -> Outcome:
+def answer_query(model: Model, query: Query, collection: Index, one_quote: bool) -> Outcome:
     passages = search(query, collection) if display(query.text) else []
     candidates = scored_candidates(model, query, collection, passages)
     ranked = choose(query, candidates)
-    whole = assemble(query, collection, passages, ranked, partial(_ask, model, collection))
+    ask = partial(_ask, model, collection)
+    whole = None if one_quote else assemble(query, collection, passages, ranked, ask)
     parts = whole.parts if whole else ()
     chosen = distinct([*parts[:1], *ranked], max(query.top_k, ENTITY_SOURCES))
     result = conclude(query, chosen, no_answer(candidates), model.scorer.verdicts)

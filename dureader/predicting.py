@@ -16,5 +16,8 @@ def predict(
     """Answer a stream in batches. The reader gets each question's text and documents, no more."""
     stream = iter(questions)
     while batch := list(islice(stream, _BATCH)):
-        asked = [Request(one.text, one.documents, 1, length or one.length) for one in batch]
+        asked = [
+            Request(one.text, one.documents, 1, length or one.length, one_quote=True)
+            for one in batch
+        ]
         yield from zip(batch, (outcome.result for outcome in reader.run(asked)), strict=True)

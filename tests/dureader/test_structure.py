@@ -129,6 +129,10 @@ def test_a_model_number_matches_exactly(built_in, typed):
     assert f"{watts}瓦" in shown(built_in.answer(f"{typed}的额定功率是多少？", [MODELS])).text
 
 
+def test_a_model_number_is_shown_as_the_documents_spell_it(built_in):
+    assert built_in.answer("tr220功率多少", [MODELS]).question == "TR-220功率多少"
+
+
 @pytest.mark.parametrize("code", ["TR-219", "TR-21", "QX-210"])
 def test_an_absent_model_is_refused(built_in, code):
     assert built_in.answer(f"{code}的额定功率是多少？", [MODELS]).abstains
