@@ -13,7 +13,7 @@ from dureader.query.parse import Query
 from dureader.records import Result
 from dureader.text.clean import display
 
-SURE_VERDICT = 0.65
+SURE_VERDICT = 0.7
 """A verdict that is less likely than this is withheld."""
 ENTITY_SOURCES = 3
 """Entities come from this many answers, if they score a fair share of the best one."""

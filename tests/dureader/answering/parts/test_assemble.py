@@ -63,9 +63,10 @@ def test_figures_in_prose_are_worked_out(question, text):
     assert all(prose[one.start : one.end] == one.text for one in result.parts)
 
 
-def test_a_tiered_price_is_that_of_the_band_that_holds_the_count(built_in):
+def test_a_tiered_price_is_that_of_the_band_that_holds_the_count():
     tiers = "徽章数量,单价（元）\n1-19个,9\n20-99个,7\n100个以上,5"
-    assert built_in.answer("买30个徽章多少钱", documents(报价=tiers)).computed.text == "210元"
+    result = Reader.load().answer("买30个徽章多少钱", documents(报价=tiers))
+    assert result.computed.text == "210元"
 
 
 def test_every_size_of_a_product_is_given(built_in):
