@@ -47,6 +47,7 @@ class FullReader(Hierarchical):
     def forward(self, question: Text, passage: Text, owners: Tensor) -> tuple[Tensor, ...]:
         """A span network's outputs, then `Logits.inside` [N, P] and `Logits.passage` [N, 6]."""
         layers, mask, question_mask = self.hierarchy, word_mask(passage), word_mask(question)
+        assert layers.fragment is not None and layers.summary is not None
         found, matched = self._matches(question, passage)
         asked = self._embed(question) + self.question_features(question.features)
         read = self._embed(passage) + self.passage_features(passage.features)
@@ -76,6 +77,7 @@ class FullReader(Hierarchical):
 
     def _views(self, text: Text) -> Tensor:
         """Each word's characters and their sum as unit vectors, or zeros: [N, 4 L, size]."""
+        assert self.embedding.characters is not None
         vectors = self.embedding.characters(text.characters).detach()
         vectors = paddle.concat([vectors, vectors.sum(2, keepdim=True)], 2)
         real = word_mask(text).astype(vectors.dtype).unsqueeze([2, 3])

@@ -40,7 +40,7 @@ def full_loss(network: FullReader, examples: Sequence[Labelled]) -> Tensor:
         found = zip(*(_targets(*row, start.shape[1]) for row in rows), strict=True)
         wanted = _Targets(*(paddle.to_tensor(np.array(field, np.float32)) for field in found))
         slots = paddle.stack([paddle.concat([x, whole[:, :1]], 1) for x in (start, end)], 1)
-        totals.append(_total(slots, wanted.allowed.unsqueeze(1)))
+        totals.append(_total(slots, paddle.unsqueeze(wanted.allowed, 1)))
         hits.append(_total(slots, wanted.ends))
         owners += [e for e, _ in group]
         right += [row.right for row, _ in rows]

@@ -27,7 +27,8 @@ def training_questions(data: Path, distractors: int) -> list[Question]:
 def held_questions(data: Path, distractors: int) -> list[Question]:
     """From documents that no training question is asked of."""
     cmrc = wikipedia("cmrc", [data / "cmrc2018" / "dev.json"], Counter())
-    generator, examples = random.Random(0), []
+    generator = random.Random(0)
+    examples: list[Example] = []
     cmrc.questions = generator.sample(cmrc.questions, min(len(cmrc.questions), _HELD_CMRC))
     for collection in (cmrc, *held_collections(data)):
         maker = ExampleMaker(collection.documents, generator)
@@ -48,8 +49,9 @@ def among_excerpts(examples: Sequence[Example], distractors: int) -> Iterator[Qu
             continue
         seen.add(key)
         is_short = row.span not in (None, NO_SPAN)
-        row = row._replace(evidence=row.evidence or _likeliest(question, row))
-        answer = row.span if row.span and is_short else (row.evidence[0][0], row.evidence[-1][1])
+        evidence = row.evidence or _likeliest(question, row)
+        row = row._replace(evidence=evidence)
+        answer = row.span if row.span and is_short else (evidence[0][0], evidence[-1][1])
         text, places = _text(excerpt(row, _EXCERPT, generator))
         inside = [i for i, at in enumerate(places) if answer[0] <= at < answer[1]]
         if not inside:
