@@ -17,20 +17,26 @@ def measure(shared, model, *arguments):
 
 
 @pytest.mark.parametrize(
-    ("model", "right", "of_shown"), [("meaning", 0.6, 0.72), ("fast", 0.47, 0.65)]
+    ("model", "part", "right", "of_shown", "refused"),
+    [
+        ("meaning", "blind", 0.59, 0.67, 10),
+        ("meaning", "collections", 0.68, 0.8, 14),
+        ("fast", "blind", 0.505, 0.63, 8),
+        ("fast", "collections", 0.565, 0.76, 14),
+    ],
 )
-def test_real_collections_through_files_and_an_index(shared, model, right, of_shown):
-    counts = ast.literal_eval(re.search(r"All: (.*)", measure(shared, model, "collections"))[1])
-    assert (counts["answerable"], counts["unanswerable"]) == (164, 16)
+def test_real_collections_through_files_and_an_index(shared, model, part, right, of_shown, refused):
+    counts = ast.literal_eval(re.search(r"All: (.*)", measure(shared, model, part))[1])
+    assert (counts["answerable"], counts["unanswerable"]) == (144 if part == "blind" else 164, 16)
     assert counts["right"] >= right * counts["answerable"]
     assert counts["right"] >= of_shown * counts["shown"]
-    assert counts["refused"] >= 10
+    assert counts["refused"] >= refused
 
 
-@pytest.mark.parametrize(("model", "floor"), [("meaning", 78), ("fast", 68)])
+@pytest.mark.parametrize(("model", "floor"), [("meaning", 81), ("fast", 75)])
 def test_cmrc_dev(shared, model, floor):
     assert (
-        float(re.search(r"F1 (\S+),", measure(shared, model, "cmrc", "--count", "80"))[1]) > floor
+        float(re.search(r"F1 (\S+),", measure(shared, model, "cmrc", "--count", "1000"))[1]) > floor
     )
 
 
