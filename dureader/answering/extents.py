@@ -22,7 +22,7 @@ _RARE = r"[\u3400-\u4dbf\U00020000-\U0003ffff]"
 _UNBROKEN = re.compile(
     rf"\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)*|[A-Za-z]+|{_RARE}+[\u4e00-\u9fff]"
 )
-_FIGURE = re.compile(r"[\d一二两三四五六七八九十百千半]")
+FIGURE = re.compile(r"[\d一二两三四五六七八九十百千半]")
 _BEFORE_FIGURE = re.compile(
     r"(?:(?:不得?|不能|未)?(?:超过|[少低高多晚早大小]于|年?满)|至[少多]|最[多少长短高低迟]|不足|提前)\s?$"
 )
@@ -51,7 +51,7 @@ def _token_across(text: str, cut: int) -> Range:
 
 def qualified(text: str, start: int, end: int) -> Range:
     """A figure with the words that bound it, without which 不超过30日 would read as 30日."""
-    if not _FIGURE.search(fold(text[start:end])):
+    if not FIGURE.search(fold(text[start:end])):
         return start, end
     before = _BEFORE_FIGURE.search(fold(text[max(start - 8, 0) : start]))
     after = _AFTER_FIGURE.match(fold(text[end : end + 8]))

@@ -14,7 +14,7 @@ from rapidfuzz import fuzz
 from dureader.answering.candidates import Candidate, Method
 from dureader.answering.coverage import Coverage
 from dureader.answering.evidence import Evidence
-from dureader.answering.extents import COMFORTABLE, LONGEST, listed_blocks
+from dureader.answering.extents import COMFORTABLE, FIGURE, LONGEST, listed_blocks
 from dureader.answering.propose import cell_features
 from dureader.documents import Kind
 from dureader.logistic import logit, sigmoid, softmax
@@ -34,7 +34,6 @@ EXTENT = "extent_"
 _FAR = 10  # Logits are clipped here.
 _ENTRY_MARK = re.compile(r"^(?:问题?|q)?\s?\d{0,3}\s?[:.、)]")
 _JOINS = re.compile("[和与及跟、]|分别|各")
-_FIGURE = re.compile(r"[\d一二两三四五六七八九十百千半]")
 _CELL = ("labelled", "marked", "cell_named", "cell_coverage", "cell_crossing")
 _PROPOSED = (*_CELL, "chance", "covers", "run_value", "run_rank", *(f"width_{n}" for n in range(4)))
 """A proposer's own features. They are 0 for the other proposers' candidates."""
@@ -92,7 +91,7 @@ def extent_features(query: Query, candidate: Candidate, coverage: Coverage) -> R
         "listed_for_how": np.log1p(listed) * how,
         "size_for_how": np.log1p(size) * how,
         "leads_on": text.rstrip().endswith(":"),
-        "has_figure": query.kind in ("quantity", "time") and bool(_FIGURE.search(text)),
+        "has_figure": query.kind in ("quantity", "time") and bool(FIGURE.search(text)),
         "echo": coverage.named(text[:COMFORTABLE]),
         "measure": coverage.measure(text),
         **coverage.overlap(text),

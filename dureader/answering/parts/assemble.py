@@ -13,7 +13,7 @@ from dureader.answering.parts.several import Ask, answer_each, names_all
 from dureader.answering.parts.solve import solve
 from dureader.answering.parts.splitting import split
 from dureader.answering.parts.structure import in_line, outline, with_condition
-from dureader.answering.parts.whole import Whole, contains
+from dureader.answering.parts.whole import Whole, contains, passage_text
 from dureader.documents import Kind
 from dureader.query.parse import Query
 from dureader.records import THRESHOLD
@@ -153,7 +153,9 @@ def _is_one_of_many(query: Query, operation: str, best: Candidate) -> bool:
     """Whether the best quote is one cell or row of a table that had to be worked out."""
     if operation not in _STATED or not best.evidence or not _is_row(best):
         return False
-    if re.search(_STATED[operation], fold(best.text if operation == "count" else _around(best))):
+    if re.search(
+        _STATED[operation], fold(best.text) if operation == "count" else passage_text(best)
+    ):
         return False
     frame = table_frame(best.evidence.passage)
     if (
@@ -167,10 +169,6 @@ def _is_one_of_many(query: Query, operation: str, best: Candidate) -> bool:
         is_own = best.features["row_named"] > 0.5 and not re.search("哪|谁", query.text)
     is_across = operation in ("sum", "average") and not selection.named and frame.measures[1:]
     return not is_own or bool(is_across)
-
-
-def _around(candidate: Candidate) -> str:
-    return candidate.evidence.passage.searchable if candidate.evidence else candidate.text
 
 
 def _is_row(candidate: Candidate) -> bool:

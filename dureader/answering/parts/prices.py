@@ -8,7 +8,7 @@ from dureader.answering.parts import arithmetic
 from dureader.answering.parts.frames import PER
 from dureader.answering.parts.several import Ask, figure_for, value_of
 from dureader.answering.parts.splitting import MAX_QUESTIONS, purchases
-from dureader.answering.parts.whole import Whole
+from dureader.answering.parts.whole import Whole, passage_text
 from dureader.query.parse import Query
 from dureader.records import THRESHOLD
 from dureader.text.clean import fold
@@ -25,7 +25,7 @@ def is_banded(query: Query) -> bool:
 
 def counts_out(query: Query, best: Candidate) -> bool:
     """Whether the question has an amount above one that the best passage does not state itself."""
-    question, said = _typed(query), _said(best)
+    question, said = _typed(query), passage_text(best)
     amounts = (one for one in quantities(question) if one.value != 1 and "单价" not in question)
     return not all(arithmetic.states(said, question, one) for one in amounts)
 
@@ -51,7 +51,7 @@ def price_each(query: Query, best: Candidate, ask: Ask) -> Whole | None:
 
 
 def _priced(query: Query, order: str, best: Candidate, ask: Ask) -> Whole | None:
-    if not (count := arithmetic.count_in(order, _said(best))):
+    if not (count := arithmetic.count_in(order, passage_text(best))):
         return None
     asked = re.sub("[一总]共", "", order[: count.start] + order[count.end :])
     asked = query.text if is_banded(query) else asked  # The band picks the price.
@@ -77,10 +77,6 @@ def _priced(query: Query, order: str, best: Candidate, ask: Ask) -> Whole | None
 
 def _typed(query: Query) -> str:
     return fold(_BAND.sub("", query.shown) if is_banded(query) else query.text)
-
-
-def _said(best: Candidate) -> str:
-    return fold(best.evidence.passage.searchable if best.evidence else best.text)
 
 
 def _around(phrase: Candidate) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from dureader.answering.candidates import Candidate
 from dureader.records import Computed
 from dureader.retrieval.passages import Passage
+from dureader.text.clean import fold
 
 MAX_PARTS = 40
 """No more are quoted. What is computed still covers every row."""
@@ -46,3 +47,8 @@ def contains(outer: Candidate, inner: Candidate) -> bool:
     """They may come from different searches, whose numbers do not agree."""
     is_inside = outer.start <= inner.start and inner.end <= outer.end
     return is_inside and outer.document.text == inner.document.text
+
+
+def passage_text(quote: Candidate) -> str:
+    """The folded passage that a quote came from, with its headings, or else the quote itself."""
+    return fold(quote.evidence.passage.searchable if quote.evidence else quote.text)

@@ -18,7 +18,9 @@ from dureader.records import VERDICTS
 from dureader.text.clean import display, fold
 from dureader.text.sentences import sentences
 
-OF_READING = (*(f"network_{side}" for side in (*VERDICTS, "none")), "relevance", "answerable")
+_SIDES = tuple(f"network_{side}" for side in (*VERDICTS, "none"))
+_OF_PASSAGE = ("relevance", "answerable")
+OF_READING = (*_SIDES, *_OF_PASSAGE)
 """The features that come from a reading of the passage. They are 0 where a model gives none."""
 _GAPS = ("meaning", "lacks_any", "look_alike", "swapped", "letters")
 _MAX_CHARACTERS = 1000
@@ -48,11 +50,11 @@ def verdict_features(query: Query, evidence: Candidate) -> dict[str, float]:
     whole = fold(" ".join([evidence.document.title or "", *evidence.section, text]))
     gaps = Coverage(query, [whole]).gaps(whole)
     logits = evidence.evidence.reading.verdict if evidence.evidence else np.zeros(4)
-    network = dict(zip(OF_READING, logit(softmax(logits)) * logits.any(), strict=False))
+    network = dict(zip(_SIDES, logit(softmax(logits)) * logits.any(), strict=True))
     stated, sign = _ticked(claim, text) or _excepted(claim, text), -1 if claim.negated else 1
     leanings = network | {name: sign * cue for name, cue in find_cues(Focus(claim, text)).items()}
     return {
-        **{name: evidence.features.get(name, 0.0) for name in OF_READING},
+        **{name: evidence.features.get(name, 0.0) for name in _OF_PASSAGE},
         **{name: gaps[name] for name in _GAPS},
         **{name: value * (not stated) for name, value in leanings.items()},
         "stated": sign * stated,
